@@ -1,0 +1,1 @@
+"""Reads dbt's files: manifests, catalogs, project and property YAML, seeds."""

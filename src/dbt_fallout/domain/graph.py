@@ -1,0 +1,45 @@
+"""A whole project's lineage, for the exports and the explorer."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from dbt_fallout.domain.lineage import Edge, Opacity, Status
+from dbt_fallout.domain.nodes import Consumer, Declared, Node
+
+
+class GraphColumn(Struct, frozen=True):
+    name: str
+    inputs: tuple[Edge, ...] = ()
+    expression: str | None = None
+    data_type: str | None = None
+    description: str | None = None
+    severity: Declared | None = None
+    tests: tuple[str, ...] = ()
+
+
+class GraphNode(Struct, frozen=True):
+    node: Node
+    status: Status
+    columns: tuple[GraphColumn, ...]
+    """Its listed columns, then those unnamed ones that something downstream names."""
+    row_inputs: tuple[Edge, ...]
+    parents: tuple[str, ...]
+    declared_parents: tuple[str, ...]
+    """Those of `parents` that its SQL is not seen to read."""
+    layer: int
+    """The length of the longest path to it from a node with no parents."""
+    confidence: Literal["exact", "inferred", "observed", "unknown"]
+    opacity: Opacity | None = None
+    diagnostics: tuple[str, ...] = ()
+    materialized: str | None = None
+    description: str | None = None
+
+
+class Graph(Struct, frozen=True):
+    """Every edge's ends are in `nodes`, which are sorted by layer and id."""
+
+    project: str
+    dialect: str
+    nodes: dict[str, GraphNode]
+    exposures: tuple[Consumer, ...] = ()

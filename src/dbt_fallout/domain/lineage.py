@@ -1,0 +1,155 @@
+"""What analysis knows of one node: its columns, where they come from, and what shapes its rows."""
+
+from typing import Final, Literal, NamedTuple
+
+from msgspec import Struct
+
+from dbt_fallout.domain.plan import Step
+
+ROW_SET: Final = "(row-set)"
+UNNAMED: Final = "*"
+"""Stands for the columns of a relation that nothing lists."""
+
+IDENTITY: Final = "identity"
+TRANSFORMATION: Final = "transformation"
+AGGREGATION: Final = "aggregation"
+JOIN: Final = "indirect:join"
+FILTER: Final = "indirect:filter"
+GROUP_BY: Final = "indirect:group_by"
+SORT: Final = "indirect:sort"
+WINDOW: Final = "indirect:window"
+CONDITIONAL: Final = "indirect:conditional"
+DIRECT: Final = frozenset({IDENTITY, TRANSFORMATION, AGGREGATION})
+
+Status = Literal["catalog_backed", "parsed", "no_column_info", "parse_failed", "unresolved"]
+Reason = Literal[
+    "star_off_cte", "star_modifier", "missing_catalog", "python_model", "unsupported_sql", "other"
+]
+Completeness = Literal["complete", "listed", "open"]
+"""`complete`: these columns and no others. `listed`: what a catalog, perhaps stale, lists; a name
+that it lacks is still believed. `open`: there are more columns, and we cannot name them."""
+
+
+class ColumnId(NamedTuple):
+    node: str
+    column: str
+
+
+class Edge(NamedTuple):
+    """An input: a column of the node with this unique id, and how it is used."""
+
+    node: str
+    column: str
+    kind: str
+
+
+class Shape(Struct, frozen=True, array_like=True):
+    """All that a reader needs to know of a relation to bind names against it."""
+
+    columns: tuple[str, ...] = ()
+    completeness: Completeness = "open"
+    excluded: tuple[str, ...] = ()
+    """Names that are known not to be among the unnamed columns."""
+    quoted: tuple[str, ...] = ()
+    """Columns for which `dialects.needs_quotes` holds."""
+
+
+class Output(Struct, frozen=True, array_like=True):
+    """One column of a node."""
+
+    name: str
+    step: int = -1
+    """The plan's step for its value; -1 where there is no plan."""
+    inputs: tuple[Edge, ...] = ()
+    expression: str | None = None
+    """The SQL that computes it, wherever in the model that is; None for a plain copy."""
+    line: int | None = None
+    """Where that is, in the rendered SQL. `Project.locate` gives the line in the file."""
+    data_type: str | None = None
+    """The type that the SQL or a seed's config states. See also `Project.data_type`."""
+
+    @property
+    def transformation_type(self) -> Literal["direct", "renamed", "derived"]:
+        if self.expression is not None:
+            return "derived"
+        copies = (edge.column for edge in self.inputs if edge.kind == IDENTITY)
+        return "direct" if all(name == self.name for name in copies) else "renamed"
+
+
+ProblemKind = Literal[
+    "missing_column", "missing_node", "ambiguous", "set_mismatch", "position", "ungrouped",
+    "duplicate",
+]  # fmt: skip
+
+
+class Problem(Struct, frozen=True, array_like=True):
+    """A reason for which the warehouse would refuse the SQL."""
+
+    kind: ProblemKind
+    name: str
+    message: str
+    """Completes a sentence that begins with the model's name."""
+    line: int | None = None
+
+
+class Clause(Struct, frozen=True, array_like=True):
+    """SQL that decides rows, kept to show what a change to them looked like."""
+
+    text: str
+    line: int | None = None
+
+
+class Opacity(Struct, frozen=True, array_like=True):
+    """Why a node cannot be analysed."""
+
+    status: Literal["no_column_info", "parse_failed", "unresolved"]
+    reason: Reason
+    detail: str
+    """The cause, in words: `it is a Python model`."""
+    remedy: str = ""
+    line: int | None = None
+
+
+class Analysis(Struct, frozen=True, array_like=True):
+    """One node's lineage.
+
+    Sources, seeds and opaque nodes have no plan; their outputs are the columns that the
+    catalog, the CSV header or the documentation lists.
+    """
+
+    shape: Shape
+    outputs: tuple[Output, ...] = ()
+    """One for each of `shape.columns`."""
+    rest: Output | None = None
+    """Where the unnamed columns come from, unless the shape is complete."""
+    row_inputs: tuple[Edge, ...] = ()
+    parents: tuple[str, ...] = ()
+    """The nodes that its SQL reads, itself left out."""
+    steps: tuple[Step, ...] = ()
+    rows: int = -1
+    """The plan's step for its row set."""
+    clauses: tuple[Clause, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    named: tuple[tuple[str, str, int | None], ...] = ()
+    """`(node, column, line)` for each parent's column that the SQL names, used or not."""
+    guessed: tuple[tuple[str, int | None], ...] = ()
+    """`(name, line)` for each name that no listed column has, and an unnamed one may."""
+    opacity: Opacity | None = None
+    content: str = ""
+    """Without a plan: a digest of what decides its data, such as Python code, the tokens of
+    unreadable SQL, or the table that a source points at. Comments and layout do not move it."""
+
+    def output(self, name: str) -> Output | None:
+        """A column by name, which may be one of the unnamed ones."""
+        if name in self.shape.columns:
+            return self.outputs[self.shape.columns.index(name)]
+        if self.shape.completeness == "complete" or name in self.shape.excluded:
+            return None
+        inputs = self.rest.inputs if self.rest else ()
+        return Output(name, inputs=tuple(picked(edge, name) for edge in inputs))
+
+
+def picked(edge: Edge, name: str) -> Edge:
+    """An input of the unnamed columns, as an input of the one called `name`."""
+    copies_unnamed = edge.column == UNNAMED and edge.kind == IDENTITY
+    return Edge(edge.node, name, IDENTITY) if copies_unnamed else edge

@@ -1,0 +1,103 @@
+"""What a dbt project holds: relations, what is declared about them, and what consumes them."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+NodeKind = Literal["model", "snapshot", "seed", "source", "function"]
+Declared = Literal["critical", "low_impact"]
+
+
+class Relation(Struct, frozen=True):
+    """Where a node lives in the warehouse."""
+
+    database: str | None
+    schema: str | None
+    identifier: str
+    rendered: str
+    """What `ref` or `source` writes into SQL; `__dbt__cte__<alias>` for an ephemeral model."""
+
+    @property
+    def dotted(self) -> str:
+        return ".".join(part for part in (self.database, self.schema, self.identifier) if part)
+
+
+class Node(Struct, frozen=True):
+    """Something that SQL can read."""
+
+    unique_id: str
+    name: str
+    """What dbt selects it by, and unique in the project: `orders`, `orders.v2`, `shop.raw_orders`."""
+    kind: NodeKind
+    package: str
+    path: str
+    """Its file, relative to the dbt project, with forward slashes."""
+    relation: Relation
+    language: str = "sql"
+
+
+class ColumnProperties(Struct, frozen=True):
+    """A column as property YAML describes it. It need not exist."""
+
+    name: str
+    description: str | None = None
+    data_type: str | None = None
+    severity: Declared | None = None
+    meta: dict[str, Any] = {}
+    tags: tuple[str, ...] = ()
+    line: int | None = None
+
+
+class Properties(Struct, frozen=True):
+    """A node's resolved configuration and documentation."""
+
+    description: str | None = None
+    materialized: str | None = None
+    access: str | None = None
+    contract_enforced: bool = False
+    severity: Declared | None = None
+    meta: dict[str, Any] = {}
+    tags: tuple[str, ...] = ()
+    columns: dict[str, ColumnProperties] = {}
+    """By folded name, in the order written."""
+    build_config: dict[str, Any] = {}
+    """The configs that decide how it is built, hooks included; no docs, tags, meta or location."""
+    path: str | None = None
+    """The YAML file that describes it."""
+    line: int | None = None
+
+
+class Use(Struct, frozen=True):
+    """A consumer's mention of a node, or of one of its columns."""
+
+    node: str
+    """A unique id, or for a `ref` that no longer resolves, the id that it would have."""
+    column: str | None = None
+    line: int | None = None
+
+
+ConsumerKind = Literal[
+    "test", "singular_test", "unit_test", "semantic_model", "metric", "config", "exposure"
+]
+
+
+class Consumer(Struct, frozen=True):
+    """Something that names a node or its columns, and that nothing reads in turn.
+
+    A singular test's uses have no columns: `Project.analysis` of its id binds its SQL.
+    A `config` consumer is one setting of one model, such as `unique_key`, and has that name.
+    An exposure that lists its columns for a node has no column-less use of that node.
+    """
+
+    unique_id: str
+    name: str
+    kind: ConsumerKind
+    uses: tuple[Use, ...]
+    path: str | None = None
+    line: int | None = None
+    type: str | None = None
+    """An exposure's type, or a generic test's name."""
+    url: str | None = None
+    description: str | None = None
+    owner: str | None = None
+    owner_email: str | None = None

@@ -1,0 +1,20 @@
+"""How the user pointed at a project. Imported on the hook's fastest path, so it stays light."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+
+class Options(NamedTuple):
+    project_dir: str | None = None
+    target_dir: str | None = None
+    manifest: str | None = None
+    catalog: str | None = None
+    adapter: str | None = None
+    vars: Mapping[str, object] | None = None
+    target: str | None = None
+    """The name that `target.name` has in Jinja."""
+    compile: bool = False
+    artifacts: str = "auto"
+    observed: str | None = None
+    trust_observed: bool = False
+    cache: bool = True

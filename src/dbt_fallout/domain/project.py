@@ -1,0 +1,85 @@
+"""What the layers above may ask of one dbt project at one revision."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Protocol
+
+from dbt_fallout.domain.lineage import Analysis, Status
+from dbt_fallout.domain.nodes import Consumer, Node, Properties
+
+
+class Project(Protocol):
+    """Every answer is worked out on demand and remembered. Arguments are unique ids."""
+
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def adapter(self) -> str: ...
+
+    @property
+    def dialect(self) -> str: ...
+
+    def nodes(self) -> Sequence[Node]:
+        """Every enabled node, sorted by id. This costs as much as the project is large."""
+
+    def node(self, unique_id: str) -> Node | None:
+        """None if there is no such node, or it is disabled."""
+
+    def find(self, name: str) -> Node:
+        """The node with this name or id; else `NotFoundError`, with the nearest names."""
+
+    def properties(self, unique_id: str) -> Properties: ...
+
+    def parents(self, unique_id: str) -> Sequence[str]:
+        """The nodes that it depends on, by its SQL or by declaration."""
+
+    def possible_children(self, unique_id: str) -> Sequence[str]:
+        """At least every node that has it among its `parents`, found without rendering them.
+
+        It also answers for a node that is gone, with those that still name it.
+        """
+
+    def consumers(self, unique_id: str) -> Sequence[Consumer]:
+        """The enabled tests, exposures and so on that use it. It also answers for one that is gone."""
+
+    def exposures(self) -> Sequence[Consumer]: ...
+
+    def analysis(self, unique_id: str) -> Analysis:
+        """Never raises for bad SQL or Jinja: that gives an `opacity`.
+
+        A `ref` or `source` that does not resolve gives a `missing_node` problem whose name is the
+        id that it would have, and is read as a relation of unknown columns. A source that shares
+        its relation with a seed or model has that node as its parent, and copies its columns.
+        """
+
+    def prefetch(self, unique_ids: Iterable[str]) -> None:
+        """Says that these are about to be analysed, so that it can use every core and show progress."""
+
+    def status(self, unique_id: str) -> Status: ...
+
+    def in_catalog(self, unique_id: str) -> bool: ...
+
+    def data_type(self, unique_id: str, column: str) -> str | None:
+        """The catalog's type, else the documented one, else what the SQL states or copies."""
+
+    def locate(self, unique_id: str, line: int | None, name: str | None = None) -> int | None:
+        """The line of the node's file for a line of its rendered SQL, on which `name` stands."""
+
+    def seed_digest(self, unique_id: str, columns: Sequence[str]) -> str:
+        """A digest of a seed's rows, in any order, cut down to these columns in this order."""
+
+    def untaken_branches(self, unique_id: str) -> Mapping[str, str]:
+        """For each condition on the environment that hid some of its Jinja, a digest of what it hid."""
+
+    def analysis_when(self, unique_id: str, condition: str) -> Analysis:
+        """Its analysis with that condition decided the other way; `analysis` if it has no such one."""
+
+    def assuming(self, analyses: Mapping[str, Analysis]) -> "Project":
+        """The same project, if these nodes had these analyses."""
+
+    def edited_since(self, base: "Project") -> Sequence[str]:
+        """The nodes, of either project, whose code, config, properties or consumers may differ.
+
+        It may name more than really differ, never fewer. An edited singular test, like any
+        consumer, counts for the nodes that it uses.
+        """

@@ -1,0 +1,97 @@
+"""What rendering a node's Jinja needs from the project around it, and what it gives back."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.nodes import Node
+
+
+class Macro(Struct, frozen=True, array_like=True):
+    package: str
+    name: str
+    path: str
+    source: str
+    """The whole `{% macro %}` block."""
+
+
+class Settings(Struct, frozen=True):
+    """What all nodes of one project at one revision render with."""
+
+    project: str
+    adapter: str
+    dbt_version: str
+    target: dict[str, Any]
+    """`name`, `type`, `database`, `schema` and whatever else is known. Never credentials."""
+    vars: dict[str, dict[str, Any]]
+    """For each package, the root included, the `vars:` block of its project file as written."""
+    cli_vars: dict[str, Any]
+    dispatch: dict[str, tuple[str, ...]]
+    quoting: dict[str, bool]
+
+
+class Template(Struct, frozen=True):
+    """One node's code, and the config that it has before its own `config()` calls."""
+
+    node: Node
+    text: str
+    config: dict[str, Any]
+    version: str | None = None
+
+
+class Compiled(Struct, frozen=True, array_like=True):
+    """What dbt made of one text of a node."""
+
+    raw_code: str
+    compiled_code: str
+    parents: tuple[str, ...]
+
+
+class Host(Protocol):
+    """The project at one revision, as the renderer sees it."""
+
+    @property
+    def settings(self) -> Settings: ...
+
+    def macro(self, package: str, name: str) -> Macro | None:
+        """dbt's own are in the packages `dbt` and `dbt_<adapter>`."""
+
+    def macro_packages(self) -> Sequence[str]: ...
+
+    def ref(self, caller: Node, package: str | None, name: str, version: str | None) -> Node:
+        """For one that does not resolve, the node as it would be; see `exists`."""
+
+    def source(self, caller: Node, source_name: str, table: str) -> Node: ...
+
+    def function(self, caller: Node, package: str | None, name: str) -> Node: ...
+
+    def exists(self, unique_id: str) -> bool: ...
+
+    def node_at(self, database: str | None, schema: str | None, identifier: str) -> Node | None: ...
+
+    def columns(self, unique_id: str) -> Sequence[tuple[str, str | None]] | None:
+        """Names and types, from this revision's lineage, else the catalog; None if not all are known."""
+
+    def graph(self) -> Mapping[str, Any]:
+        """dbt's `graph` variable. It costs as much as the project is large."""
+
+
+class Rendered(Struct, frozen=True):
+    """A node's SQL at one revision, by whichever route gave it."""
+
+    sql: str | None
+    """None if and only if there is an `opacity`."""
+    incremental_sql: str | None = None
+    parents: tuple[Node, ...] = ()
+    """All that it named with `ref`, `source` or `function`, whether they exist or not."""
+    config: dict[str, Any] = {}
+    """What its `config()` calls set."""
+    opacity: Opacity | None = None
+    content: str = ""
+    """With an `opacity`: a digest of its code and of the macros and vars that it may use."""
+    untaken: dict[str, str] = {}
+    """See `Project.untaken_branches`."""
+    route: str = "rendered"
+    """`rendered`, or `compiled` where it is dbt's own SQL."""

@@ -1,0 +1,1 @@
+"""Rules, policy, acknowledgements and the verdict."""

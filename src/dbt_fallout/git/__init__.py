@@ -1,0 +1,1 @@
+"""Reads git. The only package that runs it."""

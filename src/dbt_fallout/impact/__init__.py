@@ -1,0 +1,1 @@
+"""What differs between two projects, how far it reaches, and what to rebuild."""

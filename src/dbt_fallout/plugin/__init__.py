@@ -1,0 +1,1 @@
+"""The dbt plugin behind the package's macros."""

@@ -1,0 +1,1 @@
+"""One dbt project at one revision: its nodes and their lazily built lineage."""

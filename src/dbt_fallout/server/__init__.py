@@ -1,0 +1,1 @@
+"""The explorer and its JSON API over HTTP."""

@@ -1,0 +1,1 @@
+"""Reads SQL. The only package that knows sqlglot."""

@@ -1,0 +1,1 @@
+"""Renders dbt's Jinja offline. The only package that knows Jinja."""
