@@ -1,6 +1,6 @@
 """What rendering a node's Jinja needs from the project around it, and what it gives back."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from msgspec import Struct
@@ -47,6 +47,26 @@ class Compiled(Struct, frozen=True, array_like=True):
     raw_code: str
     compiled_code: str
     parents: tuple[str, ...]
+
+
+class Build(Protocol):
+    """One manifest, as evidence of what dbt renders. It is the same for every revision."""
+
+    @property
+    def stamp(self) -> str:
+        """Anything that changes when the manifest does."""
+
+    def compiled(self, unique_id: str) -> Compiled | None:
+        """None unless the manifest holds compiled SQL for this node."""
+
+    def all_compiled(self) -> Iterable[tuple[str, Compiled]]:
+        """Asked for once for each `stamp`."""
+
+    def macros(self) -> Iterable[Macro]:
+        """The manifest's own, with no revision laid over them. Asked for once for each `stamp`."""
+
+    def vars(self) -> Mapping[str, Mapping[str, Any]]:
+        """`Settings.vars` of the files on disk, which are what dbt is taken to have compiled."""
 
 
 class Host(Protocol):
