@@ -138,6 +138,8 @@ class Analysis(Struct, frozen=True, array_like=True):
     content: str = ""
     """Without a plan: a digest of what decides its data, such as Python code, the tokens of
     unreadable SQL, or the table that a source points at. Comments and layout do not move it."""
+    observed: bool = False
+    """Whether its inputs are those that the warehouse recorded, and not those of its SQL."""
 
     def output(self, name: str) -> Output | None:
         """A column by name, which may be one of the unnamed ones."""
