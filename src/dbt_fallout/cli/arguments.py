@@ -1,0 +1,88 @@
+"""The flags that several commands share."""
+
+import argparse
+from collections.abc import Mapping
+from typing import NoReturn
+
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.options import Options
+
+
+class Parser(argparse.ArgumentParser):
+    """Reports a mistake in the flags as any other error, not as a page of usage."""
+
+    def error(self, message: str) -> NoReturn:
+        raise FalloutError(f"{message}.", f"See `{self.prog} --help`.")
+
+
+def add_project_arguments(parser: argparse.ArgumentParser, *, observed: bool = True) -> None:
+    """The flags that `options_from` reads. Without `observed`, the command may add its own."""
+    add = parser.add_argument_group("project").add_argument
+    add("--project-dir", metavar="DIR", help="the folder of dbt_project.yml (default: found)")
+    add("--target-dir", "--target-path", metavar="DIR", help="the folder of dbt's artifacts")
+    add("--manifest", metavar="FILE", help="a manifest.json to read instead of the target's")
+    add("--catalog", metavar="FILE", help="a catalog.json to read instead of the target's")
+    add("--adapter", "--dialect", metavar="NAME", help="the warehouse (default: the manifest's)")
+    add("--vars", metavar="YAML", help="dbt variables, as for dbt: '{name: value}'")
+    add("--target", metavar="NAME", help="what `target.name` is in Jinja")
+    add("--compile", action="store_true", help="let dbt compile what cannot be rendered offline")
+    add(
+        "--artifacts",
+        choices=("auto", "json", "info-schema"),
+        default="auto",
+        help="read manifest.json, or dbt v2's Parquet Information Schema",
+    )
+    add("--no-cache", action="store_true", help="neither read nor write the cache")
+    if observed:
+        add("--observed", metavar="FILE", help="lineage that the warehouse recorded")
+        add("--trust-observed", action="store_true", help="rely on it for opaque models")
+
+
+def add_format_argument(parser: argparse.ArgumentParser, *more: str) -> None:
+    """`--format text|json`, and `more`."""
+    parser.add_argument(
+        "--format", choices=("text", "json", *more), default="text", help="(default: text)"
+    )
+    parser.add_argument(
+        "--json", dest="format", action="store_const", const="json", help="--format json"
+    )
+
+
+def add_base_arguments(parser: argparse.ArgumentParser) -> None:
+    """What to compare with, as `project.sides.comparisons` takes it."""
+    add = parser.add_argument_group("what to compare").add_argument
+    add("--base", metavar="REF|DIR", help="a git ref's merge base, or another build's target")
+    add("--head", metavar="REF", help="a commit to use instead of the working tree")
+    add("--staged", action="store_true", help="use the index instead of the working tree")
+    add("--base-manifest", metavar="FILE", help="another build's manifest.json")
+    add("--base-catalog", metavar="FILE", help="another build's catalog.json")
+
+
+def options_from(args: argparse.Namespace) -> Options:
+    """The project flags. One that the command does not have keeps its default."""
+    given = vars(args)
+    return Options(
+        project_dir=given.get("project_dir"),
+        target_dir=given.get("target_dir"),
+        manifest=given.get("manifest"),
+        catalog=given.get("catalog"),
+        adapter=given.get("adapter"),
+        vars=_variables(given.get("vars")),
+        target=given.get("target"),
+        compile=given.get("compile", False),
+        artifacts=given.get("artifacts", "auto"),
+        observed=given.get("observed"),
+        trust_observed=given.get("trust_observed", False),
+        cache=not given.get("no_cache", False),
+    )
+
+
+def _variables(text: str | None) -> Mapping[str, object] | None:
+    if text is None or not text.strip():
+        return None
+    from dbt_fallout.gate.yaml_text import Document
+
+    value = Document(text, "--vars").value()
+    if not isinstance(value, dict):
+        raise FalloutError("--vars is not a mapping.", "Write it as --vars '{name: value}'.")
+    return {str(name): item for name, item in value.items()}

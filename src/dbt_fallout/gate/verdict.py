@@ -1,0 +1,96 @@
+"""What the gate decided, and why."""
+
+from typing import Final, Literal, NamedTuple, get_args
+
+from msgspec import Struct
+
+from dbt_fallout.domain.impact import Change, Impact
+from dbt_fallout.domain.project import Project
+
+Rule = Literal[
+    "broken-reference", "broken-contract", "removed-public-column", "critical-column",
+    "unknown-impact", "rows-change", "exposure-reached",
+]  # fmt: skip
+RULES: Final[tuple[Rule, ...]] = get_args(Rule)
+"""Most important first."""
+
+Level = Literal["block", "warn", "off"]
+Outcome = Literal["safe", "review", "block"]
+
+
+class Reach(NamedTuple):
+    """What a finding hits: a column, or with `(row-set)` a model or an exposure as a whole."""
+
+    model: str
+    column: str
+
+
+class Acknowledged(Struct, frozen=True):
+    """Who accepted a finding, and why."""
+
+    path: str
+    """The record, relative to the dbt project."""
+    by: str
+    at: str
+    reason: str
+
+
+class Finding(Struct, frozen=True):
+    """One rule's objection to one change. `model`, `column`, `path` and `line` name the change."""
+
+    rule: Rule
+    level: Literal["block", "warn"]
+    model: str
+    column: str
+    path: str | None
+    line: int | None
+    message: str
+    reaches: tuple[Reach, ...]
+    fingerprint: str
+    change: Change | None = None
+    """None where a reader was itself edited into breaking, with no change of meaning above it."""
+    evidence: Impact = Impact()
+    """The entries of the impact that the rule objects to."""
+    acknowledged_by: tuple[Acknowledged, ...] = ()
+    lapsed: str | None = None
+    """Why a record that names this change does not cover it."""
+
+    @property
+    def acknowledged(self) -> bool:
+        return bool(self.acknowledged_by)
+
+    @property
+    def blocks(self) -> bool:
+        return self.level == "block" and not self.acknowledged_by
+
+
+class Verdict(Struct, frozen=True):
+    """The gate's answer for one dbt project."""
+
+    impact: Impact
+    findings: tuple[Finding, ...]
+    """Most important first."""
+    head: Project | None = None
+    base: Project | None = None
+    """The two sides, for the reports that need more than the impact. None if never loaded."""
+    folder: str = ""
+    """The project's folder within the repository, with forward slashes; empty at its root."""
+    label: str = ""
+    """What was compared, in words."""
+    notes: tuple[str, ...] = ()
+
+    @property
+    def outcome(self) -> Outcome:
+        if any(finding.blocks for finding in self.findings):
+            return "block"
+        return "review" if self.findings else "safe"
+
+    def in_repository(self, path: str) -> str:
+        """A path of the project, relative to the repository."""
+        return f"{self.folder}/{path}" if self.folder else path
+
+
+def overall(verdicts: "list[Verdict] | tuple[Verdict, ...]") -> Outcome:
+    """The worst outcome among several projects."""
+    outcomes = {verdict.outcome for verdict in verdicts}
+    return "block" if "block" in outcomes else "review" if "review" in outcomes else "safe"

@@ -1,0 +1,133 @@
+"""Small YAML documents that people write by hand, read with lines and within bounds."""
+
+import codecs
+from collections.abc import Collection
+from typing import NoReturn
+
+import yaml
+from yaml.constructor import SafeConstructor
+
+from dbt_fallout.domain.errors import FalloutError
+
+MAX_BYTES = 8_000_000
+MAX_DEPTH = 50
+MAX_VALUES = 500_000
+
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_NULL = "tag:yaml.org,2002:null"
+
+
+def decode(data: bytes, name: str) -> str:
+    """UTF-8, or the UTF-16 that PowerShell's `>` writes."""
+    if len(data) > MAX_BYTES:
+        raise FalloutError(f"{name} is larger than {MAX_BYTES:,} bytes.")
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if wide else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FalloutError(f"{name}:{line}: this is not UTF-8.", "Save it as UTF-8.") from None
+
+
+class Document:
+    """Each accessor checks one node, and fails with the file and line."""
+
+    def __init__(self, text: str, name: str) -> None:
+        self.name = name
+        try:
+            self._check_size(text)
+            self.root: yaml.Node | None = yaml.compose(text, Loader=_Loader)
+        except (yaml.YAMLError, UnicodeError) as error:
+            raise self._unreadable(error, text) from None
+
+    def _check_size(self, text: str) -> None:
+        """Counts each alias as what it stands for, before anything is built."""
+        total = 0
+        sizes: dict[str, int] = {}
+        opened: list[tuple[str | None, int]] = []
+        for event in yaml.parse(text, Loader=_Loader):
+            if isinstance(event, yaml.AliasEvent):
+                if any(anchor == event.anchor for anchor, _ in opened):
+                    raise FalloutError(f"{self.name}: the anchor {event.anchor} contains itself.")
+                total += sizes.get(event.anchor or "", 1)
+            elif isinstance(event, yaml.CollectionEndEvent):
+                anchor, start = opened.pop()
+                sizes[anchor or ""] = total - start
+            else:
+                if isinstance(event, yaml.CollectionStartEvent):
+                    opened.append((event.anchor, total))
+                total += 1
+            if len(opened) > MAX_DEPTH:
+                raise FalloutError(f"{self.name} is nested more than {MAX_DEPTH} deep.")
+            if total > MAX_VALUES:
+                raise FalloutError(f"{self.name} holds more than {MAX_VALUES:,} values.")
+
+    def _unreadable(self, error: Exception, text: str = "") -> FalloutError:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or str(error).partition("\n")[0]
+        if mark is None:
+            return FalloutError(f"{self.name}: this is not valid YAML: {problem}.")
+        line = "".join(text.splitlines()[mark.line : mark.line + 1])
+        remedy = "Mend that line."
+        if "\t" in line:
+            remedy = "Indent with spaces: YAML allows no tabs."
+        elif "*" in line:
+            remedy = "Put quotes around a pattern that starts with *."
+        return FalloutError(
+            f"{self.name}:{mark.line + 1}: this is not valid YAML: {problem}.", remedy
+        )
+
+    def fail(self, node: yaml.Node, cause: str, remedy: str = "") -> NoReturn:
+        raise FalloutError(f"{self.name}:{node.start_mark.line + 1}: {cause}", remedy)
+
+    def value(self, node: yaml.Node | None = None) -> object:
+        """A node, or the whole document, as plain data."""
+        node = node or self.root
+        try:
+            return None if node is None else SafeConstructor().construct_document(node)
+        except (yaml.YAMLError, ValueError, LookupError, AttributeError, TypeError) as error:
+            # PyYAML lets Python's own errors out for a bad date or a misplaced tag.
+            raise self._unreadable(error) from None
+
+    def mapping(
+        self, node: yaml.Node | None, what: str, keys: Collection[str] | None = None
+    ) -> dict[str, yaml.Node]:
+        """Its entries, with `<<` merged. `what` names its keys, of which `keys` are allowed."""
+        if node is None or node.tag == _NULL:
+            return {}
+        if not isinstance(node, yaml.MappingNode):
+            self.fail(node, f"expected `{what}: value` lines here.")
+        merged: dict[str, yaml.Node] = {}
+        own: dict[str, yaml.Node] = {}
+        for key, value in node.value:
+            if key.tag == "tag:yaml.org,2002:merge":
+                for other in self.items(value):
+                    merged = self.mapping(other, what, keys) | merged
+                continue
+            name = self.text(key) if keys is None else self.choice(key, what, keys)
+            if name in own:
+                self.fail(key, f"{name!r} is given twice.", "Keep one of them.")
+            own[name] = value
+        return merged | own
+
+    def items(self, node: yaml.Node | None) -> list[yaml.Node]:
+        """A list's items. One value stands for a list of one."""
+        if isinstance(node, yaml.SequenceNode):
+            return list(node.value)
+        return [] if node is None or node.tag == _NULL else [node]
+
+    def text(self, node: yaml.Node) -> str:
+        """A scalar as it was written, so that a bare `off` is not the boolean false."""
+        if not isinstance(node, yaml.ScalarNode):
+            self.fail(node, "expected one value here, not a list or a mapping.")
+        return str(node.value)
+
+    def choice(self, node: yaml.Node, what: str, known: Collection[str]) -> str:
+        word = self.text(node)
+        if word in known:
+            return word
+        from difflib import get_close_matches
+
+        near = get_close_matches(word[:100].lower(), list(known), n=1, cutoff=0.5)
+        hint = f"Did you mean {near[0]}? " if near else ""
+        self.fail(node, f"unknown {what} {word[:100]!r}.", f"{hint}Use one of: {', '.join(known)}.")
