@@ -1,0 +1,2 @@
+select customer_id, full_name, email, segment
+from {{ ref('customers') }}
