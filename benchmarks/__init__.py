@@ -1,0 +1,1 @@
+"""Evidence: generated projects, an execution oracle and a speed benchmark."""

@@ -1,0 +1,1 @@
+"""dbt projects made to order, with their artifacts, without running dbt."""
