@@ -66,6 +66,13 @@ models:
             fallout:
               severity: critical
 
+  - name: metricflow_time_spine
+    time_spine:
+      standard_granularity_column: date_day
+    columns:
+      - name: date_day
+        granularity: day
+
 unit_tests:
   - name: best_sellers_break_ties_by_product
     model: best_sellers
