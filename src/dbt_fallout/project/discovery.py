@@ -1,0 +1,142 @@
+"""Finding dbt projects on disk, for the commands that work on one."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.options import Options
+from dbt_fallout.git.disk import INSTALLED, read_file
+from dbt_fallout.project.footprint import (
+    PACKAGE_FILES,
+    PROJECT_FILE,
+    Footprint,
+    local_packages,
+    read_footprint,
+)
+
+_DEEPEST = 4
+_MANIFEST_HEADER = 8192
+
+
+def named_project(options: Options) -> Path | None:
+    """The project that `--project-dir` or dbt's own variable names."""
+    name = options.project_dir or dbt_variable("PROJECT_DIR")
+    if not name:
+        return None
+    folder = Path(name).expanduser().resolve()
+    if not (folder / PROJECT_FILE).is_file():
+        raise FalloutError(
+            f"There is no {PROJECT_FILE} in {folder}.",
+            "Give --project-dir (or DBT_PROJECT_DIR) the folder that holds it.",
+        )
+    return folder
+
+
+def find_project(options: Options) -> Path | None:
+    """The one project that a command means; None if it is to work from artifacts alone.
+
+    That is the named one, else the one around the current folder, else the only one below it.
+    Artifacts that are given count only for the project that they were built from.
+    """
+    if named := named_project(options):
+        return named
+    here = Path.cwd().resolve()
+    if options.manifest or options.target_dir:
+        return _project_of_artifacts(options, here)
+    if around := project_around(here):
+        return around
+    found = projects_below(here) or projects_below(_repository_top(here))
+    if len(found) == 1:
+        return found[0]
+    if found:
+        names = ", ".join(os.path.relpath(folder, here) for folder in found)
+        raise FalloutError(
+            f"There are several dbt projects here: {names}.", "Choose one with --project-dir."
+        )
+    if (here / (dbt_variable("TARGET_PATH") or "target") / "manifest.json").is_file():
+        return None
+    raise no_project(here)
+
+
+def no_project(place: Path) -> FalloutError:
+    return FalloutError(
+        f"There is no {PROJECT_FILE} in or around {place}.",
+        "Run this in a dbt project, or name one with --project-dir.",
+    )
+
+
+def project_around(place: Path) -> Path | None:
+    return next(_projects_around(place), None)
+
+
+def projects_below(top: Path | None) -> list[Path]:
+    """The projects in or below `top`, without those that only serve another as a package."""
+    found = list(_search(top, _DEEPEST)) if top else []
+    packages = {
+        (folder / package).resolve()
+        for folder in found
+        for name in PACKAGE_FILES
+        for package in local_packages(read_file(folder / name) or b"")
+    }
+    return [folder for folder in found if folder not in packages or has_manifest(folder)]
+
+
+def footprint_of(folder: Path) -> Footprint:
+    return read_footprint(read_file(folder / PROJECT_FILE) or b"")
+
+
+def has_manifest(folder: Path) -> bool:
+    return (folder / (dbt_variable("TARGET_PATH") or "target") / "manifest.json").is_file()
+
+
+def dbt_variable(name: str) -> str | None:
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
+def _projects_around(place: Path) -> Iterator[Path]:
+    for folder in (place, *place.parents):
+        if (folder / PROJECT_FILE).is_file() and folder.parent.name not in INSTALLED:
+            yield folder
+
+
+def _repository_top(place: Path) -> Path | None:
+    return next((folder for folder in (place, *place.parents) if (folder / ".git").exists()), None)
+
+
+def _search(folder: Path, depth: int) -> Iterator[Path]:
+    skipped = set(INSTALLED)
+    if os.path.isfile(folder / PROJECT_FILE):
+        yield folder
+        footprint = footprint_of(folder)
+        skipped |= {"target", footprint.install_path, *(name for name, _ in footprint.folders)}
+    if depth == 0 or not os.access(folder, os.R_OK | os.X_OK) or (folder / "pyvenv.cfg").exists():
+        return
+    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+        if (
+            entry.is_dir(follow_symlinks=False)
+            and entry.name not in skipped
+            and entry.name[0] != "."
+        ):
+            yield from _search(folder / entry.name, depth - 1)
+
+
+def _project_of_artifacts(options: Options, here: Path) -> Path | None:
+    manifest = Path(options.manifest or Path(options.target_dir or "", "manifest.json")).resolve()
+    name = _project_name(manifest)
+    if name is None:
+        return project_around(manifest.parent) if manifest.exists() else project_around(here)
+    for folder in (*_projects_around(here), *_projects_around(manifest.parent)):
+        if footprint_of(folder).name == name:
+            return folder
+    return None
+
+
+def _project_name(manifest: Path) -> str | None:
+    try:
+        with manifest.open("rb") as file:
+            found = re.search(rb'"project_name":\s*"(\w+)"', file.read(_MANIFEST_HEADER))
+    except OSError:
+        return None
+    return found[1].decode("ascii") if found else None

@@ -1,0 +1,217 @@
+"""The two versions of each dbt project that a command compares.
+
+A commit that touches no dbt file ends here, so nothing heavy is imported until a side is read.
+"""
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.options import Options
+from dbt_fallout.git import ranges
+from dbt_fallout.git.repository import Repository
+from dbt_fallout.git.trees import FolderTree, GitTree
+from dbt_fallout.project import discovery
+from dbt_fallout.project.touched import Touched, locate, touched_projects
+
+if TYPE_CHECKING:
+    from dbt_fallout.domain.project import Project
+    from dbt_fallout.domain.tree import Tree
+    from dbt_fallout.project.workspace import Workspace
+
+Build = tuple[Path | None, Path | None, Path | None]
+"""Another build's target folder, manifest and catalog."""
+
+
+class Sides:
+    """One project before and after. Set `options` before the first use of a side, if at all."""
+
+    def __init__(
+        self,
+        options: Options,
+        project_dir: Path | None,
+        label: str,
+        base_tree: "Tree | None",
+        head_tree: "Tree | None",
+        *,
+        repository: Repository | None = None,
+        build: Build | None = None,
+        base_ref: str | None = None,
+        touches_dbt: bool = True,
+        notes: tuple[str, ...] = (),
+    ) -> None:
+        self.options = options
+        self.project_dir = project_dir
+        """None when working from artifacts alone, as is `head_tree`."""
+        self.label = label
+        self.base_tree = base_tree
+        """None when the base is another build, as is `repository`."""
+        self.head_tree = head_tree
+        self.repository = repository
+        self.base_ref = base_ref
+        """What `--base` must be for another command to compare with the same revision."""
+        self.touches_dbt = touches_dbt
+        """False if only the policy differs: there is then no need to read either side."""
+        self._build = build
+        self._notes = notes
+
+    @cached_property
+    def workspace(self) -> "Workspace":
+        from dbt_fallout.project.workspace import Workspace
+
+        return Workspace.open(self.options, self.project_dir)
+
+    @cached_property
+    def base(self) -> "Project":
+        if self._build is not None:
+            return self.workspace.other_build(*self._build)
+        assert self.base_tree is not None
+        return self.workspace.at(self.base_tree)
+
+    @cached_property
+    def head(self) -> "Project":
+        if self._build is not None or self.head_tree is None:
+            return self.workspace.current()
+        return self.workspace.at(self.head_tree)
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self._notes, *(self.workspace.notes if "workspace" in vars(self) else ())]
+
+    def added_files(self, folder: str = "") -> list[str]:
+        """The files below `folder` of the project that the compared range adds."""
+        if self.base_tree is None or self.head_tree is None:
+            return []
+        prefix = f"{folder.rstrip('/')}/" if folder else ""
+        added = self.head_tree.files().keys() - self.base_tree.files().keys()
+        return sorted(path for path in added if path.startswith(prefix))
+
+    def close(self) -> None:
+        if "workspace" in vars(self):
+            self.workspace.close()
+
+
+def _to_stderr(note: str) -> None:
+    print(note, file=sys.stderr)
+
+
+def comparisons(
+    options: Options,
+    *,
+    base: str | None = None,
+    head: str | None = None,
+    staged: bool,
+    base_manifest: str | None = None,
+    base_catalog: str | None = None,
+    tell: Callable[[str], None] = _to_stderr,
+) -> Iterator[Sides]:
+    """One `Sides` for each dbt project that the range touches, closed when the next is asked for.
+
+    `base` is a ref or, unless `staged`, another build's folder. `tell` hears why there is nothing
+    to compare, where silence would mislead.
+    """
+    build = None if staged else _other_build(base, base_manifest, base_catalog)
+    if build is not None:
+        yield from _closing(_against_build(options, build))
+        return
+    if staged and base is None and head is None:
+        base, head = ranges.hook_refs()
+    one_project = options.manifest or options.target_dir
+    project_dir = (discovery.find_project if one_project else discovery.named_project)(options)
+    repository = Repository.open(project_dir)
+    try:
+        span = ranges.choose(repository, base, head, staged)
+        only = repository.relative(project_dir) if project_dir else None
+        touched = touched_projects(span, only)
+        if not staged and not touched and not locate(span.head):
+            raise discovery.no_project(repository.root)
+        if staged and not span.paths and base is None and head is None:
+            _explain_empty_index(tell)
+        for project in touched:
+            if project.after is not None:
+                yield from _closing(sides_of(options, span, project))
+            elif project.before is not None:
+                tell(f"The dbt project in {project.before.folder or '.'} is removed: not checked.")
+    finally:
+        repository.close()
+
+
+def sides_of(options: Options, span: ranges.Range, project: Touched) -> Sides:
+    """The two sides of a project that exists at the end of the range."""
+    assert project.after is not None
+    after, before = project.after, project.before or project.after
+    repository = span.head.repository
+    return Sides(
+        options,
+        repository.root / after.folder,
+        span.label,
+        GitTree(span.base, before.folder, before.footprint.outside),
+        GitTree(span.head, after.folder, after.footprint.outside),
+        repository=repository,
+        base_ref=span.base_ref,
+        touches_dbt=project.dbt_files,
+        notes=span.notes,
+    )
+
+
+def _closing(sides: Sides) -> Iterator[Sides]:
+    try:
+        yield sides
+    finally:
+        sides.close()
+
+
+def _explain_empty_index(tell: Callable[[str], None]) -> None:
+    if "GIT_INDEX_FILE" in os.environ:
+        return  # a commit that only rewords, or is empty on purpose
+    if os.environ.get("PRE_COMMIT_REMOTE_NAME"):
+        tell("Nothing to compare: the remote holds no earlier commit of this branch.")
+        return
+    tell(
+        "Nothing to compare: no change is staged.\n"
+        "To check a branch, as in CI: dbt-fallout check --base origin/main\n"
+        "Through pre-commit: pre-commit run dbt-fallout --from-ref origin/main --to-ref HEAD"
+    )
+
+
+def _other_build(base: str | None, manifest: str | None, catalog: str | None) -> Build | None:
+    folder = _build_folder(base) if base else None
+    if folder is None and manifest is None:
+        if catalog is not None:
+            raise FalloutError(
+                "--base-catalog needs the manifest of the same build.",
+                "Add --base-manifest FILE or --base DIR.",
+            )
+        return None
+    if base and folder is None:
+        raise FalloutError(
+            f"--base-manifest cannot be combined with the git ref {base!r}.", "Give one of the two."
+        )
+    return folder, Path(manifest) if manifest else None, Path(catalog) if catalog else None
+
+
+def _build_folder(base: str) -> Path | None:
+    """A branch may share its name with a folder: the folder wins only if it holds a build."""
+    place = Path(base)
+    for folder in (place, place / "target"):
+        if os.path.isfile(folder / "manifest.json") or os.path.isdir(folder / "info_schema"):
+            return folder
+    if os.path.isabs(base) or base.startswith(".") or os.path.isdir(base):
+        repository = Repository.find()
+        if repository is None or repository.resolve(base) is None:
+            raise FalloutError(
+                f"--base {base} is neither a git ref nor a folder with a manifest.json.",
+                "Give it a branch or commit, or the target folder of another dbt build.",
+            )
+    return None
+
+
+def _against_build(options: Options, build: Build) -> Sides:
+    project_dir = discovery.find_project(options)
+    tree = FolderTree(project_dir) if project_dir else None
+    label = f"{tree.label if tree else 'this build'} against {build[0] or build[1]}"
+    return Sides(options, project_dir, label, None, tree, build=build)
