@@ -18,3 +18,6 @@ class Tree(Protocol):
 
     def read_many(self, paths: Iterable[str]) -> dict[str, bytes]:
         """The files among `paths` that exist, in one round trip."""
+
+    def subtree(self, folder: str) -> "Tree | None":
+        """Another folder at the same revision, such as a local package's; None if there is none."""

@@ -52,6 +52,7 @@ class Repository:
             return None
 
     def close(self) -> None:
+        """Ends the process that reads files. A later read starts another."""
         self.blobs.close()
 
     def relative(self, path: Path) -> str:

@@ -43,7 +43,7 @@ class GitTree:
         return {path: contents[key] for path, key in keys.items()}
 
     def subtree(self, folder: str) -> "GitTree | None":
-        """Another folder at the same revision, such as `../shared`; None if git has no file there."""
+        """Another folder at the same revision, such as `../shared`; None if it has no files."""
         place = links.join(self._folder, folder)
         tree = None if place is None else GitTree(self._revision, place)
         return tree if tree and tree.files() else None

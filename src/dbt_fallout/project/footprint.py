@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 PROJECT_FILE = "dbt_project.yml"
 PACKAGE_FILES = ("packages.yml", "dependencies.yml")
-POLICY_FILES = ("fallout.yml", "fallout.yaml")
+OWN_FILES = ("fallout.yml", "fallout.yaml", ".fallout/acks/")
 _SETTINGS_FILES = {PROJECT_FILE, *PACKAGE_FILES, "package-lock.yml", "vars.yml", ".dbtignore"}
 
 _YAML = (".yml", ".yaml")

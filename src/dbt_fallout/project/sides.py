@@ -28,7 +28,7 @@ Build = tuple[Path | None, Path | None, Path | None]
 
 
 class Sides:
-    """One project before and after. Set `options` before the first use of a side, if at all."""
+    """One project before and after. Neither side is read until it is asked for."""
 
     def __init__(
         self,
@@ -55,9 +55,24 @@ class Sides:
         self.base_ref = base_ref
         """What `--base` must be for another command to compare with the same revision."""
         self.touches_dbt = touches_dbt
-        """False if only the policy differs: there is then no need to read either side."""
+        """False if only the policy or acknowledgements differ, so that neither side need be read."""
         self._build = build
         self._notes = notes
+
+    def with_options(self, options: Options) -> "Sides":
+        """The same two revisions, read afresh with other options."""
+        return Sides(
+            options,
+            self.project_dir,
+            self.label,
+            self.base_tree,
+            self.head_tree,
+            repository=self.repository,
+            build=self._build,
+            base_ref=self.base_ref,
+            touches_dbt=self.touches_dbt,
+            notes=self._notes,
+        )
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -93,6 +108,8 @@ class Sides:
     def close(self) -> None:
         if "workspace" in vars(self):
             self.workspace.close()
+        if self.repository is not None:
+            self.repository.close()
 
 
 def _to_stderr(note: str) -> None:
@@ -109,35 +126,32 @@ def comparisons(
     base_catalog: str | None = None,
     tell: Callable[[str], None] = _to_stderr,
 ) -> Iterator[Sides]:
-    """One `Sides` for each dbt project that the range touches, closed when the next is asked for.
+    """One `Sides` for each dbt project that the range touches. The caller closes each.
 
     `base` is a ref or, unless `staged`, another build's folder. `tell` hears why there is nothing
     to compare, where silence would mislead.
     """
     build = None if staged else _other_build(base, base_manifest, base_catalog)
     if build is not None:
-        yield from _closing(_against_build(options, build))
+        yield _against_build(options, build)
         return
     if staged and base is None and head is None:
         base, head = ranges.hook_refs()
     one_project = options.manifest or options.target_dir
     project_dir = (discovery.find_project if one_project else discovery.named_project)(options)
     repository = Repository.open(project_dir)
-    try:
-        span = ranges.choose(repository, base, head, staged)
-        only = repository.relative(project_dir) if project_dir else None
-        touched = touched_projects(span, only)
-        if not staged and not touched and not locate(span.head):
-            raise discovery.no_project(repository.root)
-        if staged and not span.paths and base is None and head is None:
-            _explain_empty_index(tell)
-        for project in touched:
-            if project.after is not None:
-                yield from _closing(sides_of(options, span, project))
-            elif project.before is not None:
-                tell(f"The dbt project in {project.before.folder or '.'} is removed: not checked.")
-    finally:
-        repository.close()
+    span = ranges.choose(repository, base, head, staged)
+    only = repository.relative(project_dir) if project_dir else None
+    touched = touched_projects(span, only)
+    if not staged and not touched and not locate(span.head):
+        raise discovery.no_project(repository.root)
+    if staged and not span.paths and base is None and head is None:
+        _explain_empty_index(tell)
+    for project in touched:
+        if project.after is not None:
+            yield sides_of(options, span, project)
+        elif project.before is not None:
+            tell(f"The dbt project in {project.before.folder or '.'} is removed: not checked.")
 
 
 def sides_of(options: Options, span: ranges.Range, project: Touched) -> Sides:
@@ -156,13 +170,6 @@ def sides_of(options: Options, span: ranges.Range, project: Touched) -> Sides:
         touches_dbt=project.dbt_files,
         notes=span.notes,
     )
-
-
-def _closing(sides: Sides) -> Iterator[Sides]:
-    try:
-        yield sides
-    finally:
-        sides.close()
 
 
 def _explain_empty_index(tell: Callable[[str], None]) -> None:

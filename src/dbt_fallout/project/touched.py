@@ -9,8 +9,8 @@ from dbt_fallout.git.ranges import Range
 from dbt_fallout.git.revisions import LINK, SUBMODULE, Revision
 from dbt_fallout.project.discovery import has_manifest
 from dbt_fallout.project.footprint import (
+    OWN_FILES,
     PACKAGE_FILES,
-    POLICY_FILES,
     PROJECT_FILE,
     Footprint,
     local_packages,
@@ -33,7 +33,7 @@ class Touched(NamedTuple):
     after: Located | None
     """None if the range removes it."""
     dbt_files: bool
-    """False if only its policy changed."""
+    """False if only its policy or acknowledgements changed."""
 
 
 def could_matter(span: Range) -> bool:
@@ -61,8 +61,8 @@ def touched_projects(span: Range, only: str | None = None) -> list[Touched]:
             project and _reads_any(revision, project, known, span.paths)
             for revision, project, known in sides
         )
-        policies = {posixpath.join(folder, name) for folder in folders for name in POLICY_FILES}
-        if dbt_files or not policies.isdisjoint(span.paths):
+        own = tuple(posixpath.join(folder, name) for folder in folders for name in OWN_FILES)
+        if dbt_files or any(path.startswith(own) for path in span.paths):
             touched.append(Touched(old, new, dbt_files))
     return touched if only is not None else _without_doubles(span, touched)
 
