@@ -1,0 +1,70 @@
+# Each target builds the environment that it needs, with venv and pip.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+BIOME := @biomejs/biome@2.6.11
+
+export DO_NOT_TRACK := 1
+
+DBT_1.8 := 'dbt-core~=1.8.10' 'dbt-duckdb~=1.8.4'
+DBT_1.12 := dbt-core==1.12.0 dbt-duckdb==1.12.0 dbt-core-experimental-parser==2.0.0a4
+
+.PHONY: help demo test lint pytest format test-dbt test-installs constraints clean
+.PRECIOUS: .venv-dbt-%/ready
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-14s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+demo: .venv-demo/ready ## Block, acknowledge and land a commit in a temporary repository
+	@.venv-demo/bin/python -m integration_tests.demo
+
+test: lint pytest ## Run lint, types, layers and tests
+
+lint: $(VENV)/ready ## Run lint, types and layers
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	@if [ -n "$$CI" ] || command -v npx >/dev/null; then npx --yes $(BIOME) ci; \
+	else echo "JavaScript lint skipped: npx is not on PATH."; fi
+
+pytest: $(VENV)/ready ## Run the tests; ARGS goes to pytest
+	$(BIN)/pytest -n 2 --dist worksteal -ra $(ARGS)
+
+format: $(VENV)/ready ## Format the Python code
+	$(BIN)/ruff check --fix-only .
+	$(BIN)/ruff format .
+
+test-dbt: test-dbt-1.8 test-dbt-1.12 ## Run the integration tests on dbt-core 1.8 and 1.12
+
+test-dbt-%: .venv-dbt-%/ready
+	.venv-dbt-$*/bin/pytest -n 2 --dist worksteal -ra -m 'not installs and not pre_commit' \
+		integration_tests/tests $(ARGS)
+
+test-installs: $(VENV)/ready ## Install the wheel, the sdist and a git URL on Python 3.10 and 3.13
+	$(BIN)/pytest -n 2 -ra -m installs tests/packaging $(ARGS)
+
+constraints: ## Pin what is new in pyproject.toml and requirements-dev.txt (needs uv)
+	uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
+		--extra mcp --extra parquet --extra serve \
+		pyproject.toml requirements-dev.txt --output-file constraints.txt
+
+clean: ## Remove the environments and everything built
+	rm -rf .venv .venv-demo .venv-dbt-* build dist
+
+$(VENV)/ready: pyproject.toml requirements-dev.txt constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-dev.txt \
+		-e '.[mcp,parquet,serve]'
+	touch $@
+
+.venv-demo/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet -c constraints.txt dbt-core dbt-duckdb pre-commit \
+		filelock -e .
+	touch $@
+
+.venv-dbt-%/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet $(DBT_$*) pytest pytest-xdist filelock -e .
+	touch $@
