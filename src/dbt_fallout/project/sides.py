@@ -55,7 +55,7 @@ class Sides:
         self.base_ref = base_ref
         """What `--base` must be for another command to compare with the same revision."""
         self.touches_dbt = touches_dbt
-        """False if only the policy or acknowledgements differ, so that neither side need be read."""
+        """False if only the policy or acknowledgements differ: neither side need be read."""
         self._build = build
         self._notes = notes
 
