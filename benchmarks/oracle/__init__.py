@@ -1,0 +1,1 @@
+"""Checks predictions against execution. Only `prediction` touches the product, by its commands."""

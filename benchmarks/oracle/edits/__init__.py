@@ -1,0 +1,9 @@
+"""Mechanical edits. Each is a function that alters a `Draft`; execution alone says what it did."""
+
+from benchmarks.oracle.edits import across, columns, cosmetic, refactors, rows, values
+
+CHANGES = (*values.EDITS, *columns.EDITS, *rows.EDITS, *across.EDITS)
+COSMETIC = (*cosmetic.EDITS, *refactors.EDITS)
+"""These leave every model's meaning as it was."""
+HARMLESS = across.HARMLESS
+"""These change some models' columns, and no value downstream."""
