@@ -3,6 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 BIOME := @biomejs/biome@2.6.11
+MERMAID := tests/export/mermaid
 
 export DO_NOT_TRACK := 1
 
@@ -28,7 +29,7 @@ lint: $(VENV)/ready ## Run lint, types and layers
 	@if [ -n "$$CI" ] || command -v npx >/dev/null; then npx --yes $(BIOME) ci; \
 	else echo "JavaScript lint skipped: npx is not on PATH."; fi
 
-pytest: $(VENV)/ready ## Run the tests; ARGS goes to pytest
+pytest: $(VENV)/ready $(MERMAID)/node_modules/ready ## Run the tests; ARGS goes to pytest
 	$(BIN)/pytest -n 2 --dist worksteal -ra $(ARGS)
 
 format: $(VENV)/ready ## Format the Python code
@@ -57,6 +58,11 @@ $(VENV)/ready: pyproject.toml requirements-dev.txt constraints.txt
 	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-dev.txt \
 		-e '.[mcp,parquet,serve]'
 	touch $@
+
+# Without npm the tests that need Mermaid's own parser skip, and say so.
+$(MERMAID)/node_modules/ready: $(MERMAID)/package.json
+	@if command -v npm >/dev/null; then \
+		npm install --prefix $(MERMAID) --no-package-lock --no-audit --no-fund && touch $@; fi
 
 .venv-demo/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)

@@ -22,7 +22,10 @@ from filelock import FileLock
 ROOT = Path(__file__).resolve().parents[2]
 SOURCE = ROOT / "integration_tests"
 BUILDS = ROOT / "build" / "shops"
-_NOT_THE_PROJECT = {"tests", "target", "logs", "dbt_packages", ".user.yml", "README.md"}
+_NOT_THE_PROJECT = {
+    *("tests", "demo.py", "__pycache__", "README.md"),
+    *("target", "logs", "dbt_packages", ".user.yml"),
+}
 _BUILD_STEPS = (("build",), ("docs", "generate"))
 
 

@@ -1,0 +1,48 @@
+"""All that we rely on inside dbt-core: its flags, and the `modules` of its Jinja context."""
+
+import contextlib
+from pathlib import Path
+from typing import Any
+
+from dbt.context import base
+from dbt.flags import get_flags
+from dbt.plugins import dbtPlugin
+
+from dbt_fallout.plugin import is_operation
+from dbt_fallout.plugin.invocation import Invocation
+from dbt_fallout.plugin.operation import Operation
+
+_dbt_modules = base.get_context_modules
+
+
+class FalloutPlugin(dbtPlugin):  # type: ignore[misc]
+    """Lets macros call the engine as `modules.dbt_fallout.run`."""
+
+    def initialize(self) -> None:
+        # An error here would fail every operation, ours or not. Ours explain a missing engine.
+        with contextlib.suppress(Exception):
+            _offer(Operation(_invocation(get_flags())))
+
+
+def _offer(operation: Operation) -> None:
+    def modules() -> dict[str, Any]:
+        found: dict[str, Any] = _dbt_modules()
+        # A process that embeds dbt may go on to other commands.
+        return {**found, "dbt_fallout": {"run": operation.run}} if is_operation() else found
+
+    base.get_context_modules = modules
+
+
+def _invocation(flags: Any) -> Invocation:
+    """Paths are made absolute now, because dbt may change directory before the macro runs."""
+    project_dir = Path(flags.PROJECT_DIR).absolute()
+    target_path = getattr(flags, "TARGET_PATH", None)
+    profiles_dir = getattr(flags, "PROFILES_DIR", None)
+    return Invocation(
+        macro=getattr(flags, "MACRO", None),
+        project_dir=project_dir,
+        target_dir=project_dir / target_path if target_path else None,
+        profiles_dir=Path(profiles_dir).absolute() if profiles_dir else None,
+        target=getattr(flags, "TARGET", None),
+        vars=getattr(flags, "VARS", None) or {},
+    )

@@ -1,0 +1,89 @@
+"""Runs one command for a macro, in dbt's process, and hands back what dbt should show."""
+
+import contextlib
+import io
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from dbt_fallout.plugin.invocation import Invocation, command_line
+
+_BLOCKED = 1
+_HOW_TO_ACKNOWLEDGE = (
+    "dbt-fallout blocks this change; its report says why. If the change is intended:\n"
+    "dbt run-operation dbt_fallout.ack --args '{reason: why}'"
+)
+
+
+class Outcome(NamedTuple):
+    """macros/call_engine.sql reads these fields, and may be of another version: only add."""
+
+    report: str = ""
+    notes: tuple[str, ...] = ()
+    failure: str | None = None
+    data: object = None
+
+
+class _Run(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def finished(self) -> bool:
+        return self.code in (0, _BLOCKED)
+
+
+class Operation:
+    def __init__(self, dbt: Invocation) -> None:
+        self._dbt = dbt
+
+    def run(self, command: str, arguments: Mapping[str, object]) -> Outcome:
+        """`arguments` are the command's flags, and `quiet` and `fail`, which are the macro's."""
+        flags = dict(arguments)
+        quiet, fail = flags.pop("quiet", False), flags.pop("fail", True)
+        if quiet:
+            flags["format"] = "json"
+        shown = self._main(command, flags)
+        if not shown.finished:
+            return Outcome(failure=shown.err.strip() or f"dbt-fallout {command} could not run.")
+        report = "" if quiet else shown.out.rstrip("\n")
+        notes = tuple(shown.err.splitlines())
+        if shown.code == _BLOCKED and fail:
+            return Outcome(report, notes, _HOW_TO_ACKNOWLEDGE)
+        if self._dbt.macro == f"dbt_fallout.{command}":
+            # Run from the command line, nobody receives the data, and it costs more than the text.
+            return Outcome(report, notes)
+        full = shown
+        if flags.get("format") != "json":
+            full = self._main(command, {**flags, "format": "json"})
+        if not full.finished:
+            return Outcome(report, notes, full.err.strip())
+        return Outcome(report, notes, data=json.loads(full.out))
+
+    def _main(self, command: str, flags: Mapping[str, object]) -> _Run:
+        from dbt_fallout.cli.main import INTERRUPTED, main
+
+        out, err = io.StringIO(), io.StringIO()
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(err), self._profiles():
+            code = main(command_line(command, flags, self._dbt))
+        if code == INTERRUPTED:
+            raise KeyboardInterrupt
+        return _Run(code, out.getvalue(), err.getvalue())
+
+    @contextlib.contextmanager
+    def _profiles(self) -> Iterator[None]:
+        """The engine, and any dbt that it starts, find the profiles that this dbt was given."""
+        if self._dbt.profiles_dir is None:
+            yield
+            return
+        before = os.environ.get("DBT_PROFILES_DIR")
+        os.environ["DBT_PROFILES_DIR"] = str(self._dbt.profiles_dir)
+        try:
+            yield
+        finally:
+            if before is None:
+                del os.environ["DBT_PROFILES_DIR"]
+            else:
+                os.environ["DBT_PROFILES_DIR"] = before
