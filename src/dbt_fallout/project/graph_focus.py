@@ -27,7 +27,7 @@ def focus(
                 "Add --focus MODEL or --focus MODEL.COLUMN.",
             )
         return graph
-    starts = [point for name in names for point in _find(graph, name)]
+    starts = [point for name in names for point in find_points(graph, name)]
     links = _Links(graph)
     models = [point for point in starts if point[1] == ROW_SET]
     columns = [point for point in starts if point[1] != ROW_SET]
@@ -39,7 +39,7 @@ def focus(
     return _cut(graph, points)
 
 
-def _find(graph: Graph, name: str) -> list[Point]:
+def find_points(graph: Graph, name: str) -> list[Point]:
     """Both models and columns may have dots in their names, so every split is tried."""
     if nodes := _named(graph, name):
         return [(node.node.unique_id, ROW_SET) for node in nodes]
@@ -93,7 +93,8 @@ class _Links:
         return ((child, ROW_SET) for child in self._children[point[0]])
 
     def inputs(self, point: Point) -> Iterator[Point]:
-        yield from ((edge.node, edge.column) for edge in self._inputs[point])
+        for edge in (*self._inputs[point], *self._inputs[point[0], ROW_SET]):
+            yield edge.node, edge.column
         if self._nodes[point[0]].opacity is not None:
             yield from self.parents(point)
 

@@ -1,0 +1,121 @@
+"""One method for each question. The engine is imported by the first that needs it."""
+
+import json
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.options import Options
+
+if TYPE_CHECKING:
+    from dbt_fallout.report.answers import Answer
+
+StrPath = str | os.PathLike[str]
+
+
+class Result:
+    """One answer."""
+
+    def __init__(self, data: dict[str, Any], text: str, notes: Sequence[str]) -> None:
+        self.data: dict[str, Any] = data
+        """The document that `--format json` prints."""
+        self.text: str = text
+        """What the command prints by default, without colour."""
+        self.notes: tuple[str, ...] = tuple(notes)
+        """What it prints on stderr."""
+
+
+class Fallout:
+    """A dbt project. The arguments are the command line's flags of the same names.
+
+    Each call reads the files as they are then, and raises `FalloutError` if it cannot run.
+    """
+
+    def __init__(
+        self,
+        project_dir: StrPath | None = None,
+        *,
+        target_dir: StrPath | None = None,
+        manifest: StrPath | None = None,
+        catalog: StrPath | None = None,
+        adapter: str | None = None,
+        vars: Mapping[str, object] | None = None,
+        observed: StrPath | None = None,
+        trust_observed: bool = False,
+    ) -> None:
+        self._options = Options(
+            project_dir=_text(project_dir),
+            target_dir=_text(target_dir),
+            manifest=_text(manifest),
+            catalog=_text(catalog),
+            adapter=adapter,
+            vars=vars,
+            observed=_text(observed),
+            trust_observed=trust_observed,
+        )
+
+    def columns(self, model: str | None = None) -> Result:
+        """Where each column of this model, or of every model, comes from."""
+        from dbt_fallout.api.opening import opened
+        from dbt_fallout.report.columns import Columns
+
+        notes: list[str] = []
+        with opened(self._options, notes.append) as current:
+            columns = Columns(current.project, model)
+            data, text = columns.document(), columns.text()
+        return Result(data, text, notes)
+
+    def lineage(self, select: str) -> Result:
+        """One column's lineage and impact. `select` is `[+]MODEL.COLUMN[+]`."""
+        from dbt_fallout.api.opening import opened
+        from dbt_fallout.report import lineage_json, lineage_text
+
+        notes: list[str] = []
+        with opened(self._options, notes.append) as current:
+            lineage = current.lineage(select)
+            data, text = lineage_json.document(lineage), lineage_text.text(lineage)
+        return Result(data, text, notes)
+
+    def graph(
+        self, *focus: str, upstream: int | None = None, downstream: int | None = None
+    ) -> Result:
+        """The whole graph, or what is connected to each `MODEL[.COLUMN]`. Its text is JSON."""
+        from dbt_fallout.api.opening import opened
+        from dbt_fallout.export import graph_json
+        from dbt_fallout.project import graph
+
+        notes: list[str] = []
+        with opened(self._options, notes.append) as current:
+            whole = graph.build_graph(current.project, details=False)
+        text = graph_json.render(graph.focus(whole, focus, upstream, downstream))
+        return Result(json.loads(text), text, notes)
+
+    def what_if(self, *changes: str) -> Result:
+        """The impact of changes that are not made. Each is as for `impact --column`."""
+        from dbt_fallout.report import answers
+
+        if not changes:
+            raise FalloutError("what_if needs a change.", "Give one, such as 'orders.id=removed'.")
+        return _result(answers.impact(self._options, columns=list(changes), with_data=True))
+
+    def impact(self, *, base: StrPath | None = None, head: str | None = None) -> Result:
+        """The working tree or `head`, against HEAD or `base`: a git ref or another build."""
+        from dbt_fallout.report import answers
+
+        return _result(answers.impact(self._options, base=_text(base), head=head, with_data=True))
+
+    def check(self, *, base: str | None = None, head: str | None = None) -> Result:
+        """The gate: the index against HEAD. A block is `data["verdict"]`, not an exception."""
+        from dbt_fallout.report import answers
+
+        return _result(answers.check(self._options, base=base, head=head, with_data=True))
+
+
+def _text(path: StrPath | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
+def _result(answer: "Answer") -> Result:
+    assert answer.data is not None
+    return Result(answer.data, answer.text, answer.notes)

@@ -1,0 +1,81 @@
+"""The project that some options point at, as the commands that read one revision need it."""
+
+import re
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dbt_fallout.domain.options import Options
+from dbt_fallout.domain.project import Project
+from dbt_fallout.gate.policy_file import policy_on_disk
+from dbt_fallout.project.discovery import find_project
+from dbt_fallout.project.workspace import Workspace
+
+if TYPE_CHECKING:
+    from dbt_fallout.project.observed import Observed
+    from dbt_fallout.report.lineage import Lineage
+
+
+class Opened:
+    """The files on disk, with the settings of fallout.yml."""
+
+    def __init__(self, options: Options) -> None:
+        project_dir = find_project(options)
+        self.policy = policy_on_disk(project_dir)
+        self.options = self.policy.applied_to(options)
+        self.workspace = Workspace.open(self.options, project_dir)
+
+    @cached_property
+    def static(self) -> Project:
+        """Without observed lineage."""
+        return self.workspace.current()
+
+    @cached_property
+    def observed(self) -> "Observed | None":
+        from dbt_fallout.project.observed_fill import observed_of
+
+        return observed_of(self.static, self.options)
+
+    @cached_property
+    def project(self) -> Project:
+        """With opaque models filled in from observed lineage."""
+        from dbt_fallout.project.observed_fill import filled_in
+
+        if self.observed is None:
+            return self.static
+        return filled_in(self.static, self.observed, trust=self.options.trust_observed)
+
+    @property
+    def trusted(self) -> Project:
+        """What impact may rely on."""
+        return self.project if self.options.trust_observed else self.static
+
+    def lineage(self, selector: str) -> "Lineage":
+        from dbt_fallout.report.lineage import trace
+
+        return trace(selector, self.project, self.trusted, self.policy)
+
+    def built_at(self) -> str:
+        """When dbt last wrote its artifacts, as RFC 3339: a time that a second run repeats."""
+        path = self.workspace.manifest_path
+        if path.is_file():
+            with path.open("rb") as file:
+                stated = re.search(rb'"generated_at":\s*"([\d-]{10}T[\d:]{8})', file.read(8192))
+            if stated:
+                return f"{stated[1].decode()}Z"
+        written = (
+            file.stat().st_mtime for file in self.workspace.watched_paths() if file.is_file()
+        )
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(written, default=0)))
+
+
+@contextmanager
+def opened(options: Options, tell: Callable[[str], None]) -> Iterator[Opened]:
+    """`tell` hears the notes once the work is done. A failure has its one message and no others."""
+    current = Opened(options)
+    with current.workspace:
+        yield current
+    for note in current.workspace.notes:
+        tell(note)

@@ -1,0 +1,66 @@
+"""`dbt-fallout export`."""
+
+import argparse
+import re
+from datetime import datetime
+
+from dbt_fallout.cli.arguments import add_project_arguments, options_from
+from dbt_fallout.cli.output import add_output_argument, deliver
+from dbt_fallout.report import terminal
+
+_RFC_3339 = r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)"
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--namespace", required=True, type=_named, metavar="NS", help="the datasets' namespace")
+    add(
+        "--job-namespace",
+        default="dbt-fallout",
+        type=_named,
+        metavar="NS",
+        help="(default: dbt-fallout)",
+    )
+    add("--run-events", action="store_true", help="write COMPLETE run events, not job events")
+    add("--indirect-in-fields", action="store_true", help="copy row inputs into every field")
+    add(
+        "--event-time", type=_time, metavar="RFC3339", help="(default: when dbt wrote its manifest)"
+    )
+    add_output_argument(parser)
+    add_project_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from dbt_fallout.api.opening import opened
+    from dbt_fallout.export.openlineage import Settings, render
+    from dbt_fallout.project.graph import build_graph
+
+    with opened(options_from(args), terminal.note) as current:
+        graph = build_graph(current.project, details=False)
+        settings = Settings(
+            args.namespace,
+            args.event_time or current.built_at(),
+            args.job_namespace,
+            args.run_events,
+            args.indirect_in_fields,
+        )
+    events = render(graph, settings)
+    count = events.count("\n")
+    deliver(events, args.output_file, f"{count} {'run' if args.run_events else 'job'} events")
+    return 0
+
+
+def _named(text: str) -> str:
+    if not text.strip():
+        raise argparse.ArgumentTypeError("it is empty")
+    return text
+
+
+def _time(text: str) -> str:
+    text = text.strip().upper().replace(" ", "T")
+    try:
+        datetime.fromisoformat(found[1] if (found := re.fullmatch(_RFC_3339, text)) else "")
+    except ValueError:
+        message = f"{text!r} is not a time with a zone, such as 2026-01-31T09:00:00Z"
+        raise argparse.ArgumentTypeError(message) from None
+    return text

@@ -1,0 +1,53 @@
+"""`dbt-fallout graph`."""
+
+import argparse
+
+from dbt_fallout.cli.arguments import add_project_arguments, options_from
+from dbt_fallout.cli.output import add_output_argument, deliver
+from dbt_fallout.export import mermaid
+from dbt_fallout.export.formats import FORMATS
+from dbt_fallout.report import terminal
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--format", choices=list(FORMATS), default="json", help="(default: json)")
+    add_output_argument(parser)
+    add_focus_arguments(parser)
+    add_project_arguments(parser)
+
+
+def add_focus_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--focus",
+        action="append",
+        default=[],
+        metavar="MODEL[.COLUMN]",
+        help="only what is connected to this; repeatable",
+    )
+    add("--upstream", type=_hops, metavar="N", help="at most N hops above the focus")
+    add("--downstream", type=_hops, metavar="N", help="at most N hops below the focus")
+
+
+def run(args: argparse.Namespace) -> int:
+    from dbt_fallout.api.opening import opened
+    from dbt_fallout.project.graph import build_graph, focus
+
+    with opened(options_from(args), terminal.note) as current:
+        whole = build_graph(current.project, details=False)
+        graph = focus(whole, args.focus, args.upstream, args.downstream)
+    links = sum(len(node.parents) for node in graph.nodes.values())
+    summary = f"{len(graph.nodes)} nodes, {links} links between them"
+    deliver(FORMATS[args.format](graph), args.output_file, summary)
+    if args.format == "mermaid" and links > mermaid.MAX_EDGES:
+        terminal.note(
+            f"By default Mermaid draws at most {mermaid.MAX_EDGES} links, and this has {links}. "
+            "Narrow it with --focus."
+        )
+    return 0
+
+
+def _hops(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a number of hops, 0 or more")
+    return int(text)

@@ -1,0 +1,32 @@
+"""`dbt-fallout lineage`."""
+
+import argparse
+
+from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
+from dbt_fallout.cli.output import print_json
+from dbt_fallout.report import terminal
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--select",
+        "-s",
+        required=True,
+        metavar="[+]MODEL.COLUMN[+]",
+        help="a + before it for upstream only, after it for downstream only",
+    )
+    add_format_argument(parser)
+    add_project_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from dbt_fallout.api.opening import opened
+    from dbt_fallout.report import lineage_json, lineage_text
+
+    with opened(options_from(args), terminal.note) as current:
+        lineage = current.lineage(args.select)
+        if args.format == "json":
+            print_json(lineage_json.document(lineage))
+        else:
+            terminal.write(lineage_text.text(lineage))
+    return 0
