@@ -7,6 +7,10 @@ from typing import NoReturn
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
 
+_VALUE_FLAGS = (
+    "project_dir", "target_dir", "manifest", "catalog", "adapter", "vars", "target", "observed",
+)  # fmt: skip
+
 
 class Parser(argparse.ArgumentParser):
     """Reports a mistake in the flags as any other error, not as a page of usage."""
@@ -48,6 +52,17 @@ def add_format_argument(parser: argparse.ArgumentParser, *more: str) -> None:
     )
 
 
+def add_report_arguments(parser: argparse.ArgumentParser) -> None:
+    """How `check` and `impact` print."""
+    add_format_argument(parser, "markdown", "github", "sarif")
+    parser.add_argument(
+        "--no-widen",
+        dest="widen",
+        action="store_false",
+        help="do not rebuild all that is downstream when some of it cannot be analysed",
+    )
+
+
 def add_base_arguments(parser: argparse.ArgumentParser) -> None:
     """What to compare with, as `project.sides.comparisons` takes it."""
     add = parser.add_argument_group("what to compare").add_argument
@@ -75,6 +90,17 @@ def options_from(args: argparse.Namespace) -> Options:
         trust_observed=given.get("trust_observed", False),
         cache=not given.get("no_cache", False),
     )
+
+
+def project_flags(args: argparse.Namespace) -> tuple[str, ...]:
+    """The flags that another command needs to read the same project in the same way."""
+    words = []
+    for name in (*_VALUE_FLAGS, "compile", "trust_observed"):
+        flag, value = f"--{name.replace('_', '-')}", getattr(args, name, None)
+        if value:
+            # Variables may hold secrets, and reports get posted.
+            words += [flag] if value is True else [flag, "..." if name == "vars" else value]
+    return tuple(words)
 
 
 def _variables(text: str | None) -> Mapping[str, object] | None:

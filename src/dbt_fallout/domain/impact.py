@@ -45,6 +45,8 @@ class Affected(Struct, frozen=True):
     expression: str | None = None
     declared: bool = False
     """Whether the severity is declared, in YAML or by the policy."""
+    presumed: tuple[int, ...] = ()
+    """Those of `causes` that reach it only through a node that cannot be analysed."""
 
 
 class Break(Struct, frozen=True):

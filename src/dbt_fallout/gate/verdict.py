@@ -1,5 +1,6 @@
 """What the gate decided, and why."""
 
+from collections.abc import Iterable
 from typing import Final, Literal, NamedTuple, get_args
 
 from msgspec import Struct
@@ -36,7 +37,10 @@ class Acknowledged(Struct, frozen=True):
 
 
 class Finding(Struct, frozen=True):
-    """One rule's objection to one change. `model`, `column`, `path` and `line` name the change."""
+    """One rule's objection to one change, which `model` and `column` name.
+
+    `path` and `line` are the change's too, or for a break, its first broken reader's.
+    """
 
     rule: Rule
     level: Literal["block", "warn"]
@@ -85,12 +89,25 @@ class Verdict(Struct, frozen=True):
             return "block"
         return "review" if self.findings else "safe"
 
+    @property
+    def projects(self) -> list[Project]:
+        """Where to look a model up: what is gone from the head is still in the base."""
+        return [project for project in (self.head, self.base) if project is not None]
+
+    def acknowledgements(self) -> dict[Acknowledged, list[Reach]]:
+        """Each record that covers something, with the changes that it covers."""
+        covered: dict[Acknowledged, set[Reach]] = {}
+        for finding in self.findings:
+            for record in finding.acknowledged_by:
+                covered.setdefault(record, set()).add(Reach(finding.model, finding.column))
+        return {record: sorted(covered[record]) for record in sorted(covered, key=lambda r: r.path)}
+
     def in_repository(self, path: str) -> str:
         """A path of the project, relative to the repository."""
         return f"{self.folder}/{path}" if self.folder else path
 
 
-def overall(verdicts: "list[Verdict] | tuple[Verdict, ...]") -> Outcome:
+def overall(verdicts: Iterable[Verdict]) -> Outcome:
     """The worst outcome among several projects."""
     outcomes = {verdict.outcome for verdict in verdicts}
     return "block" if "block" in outcomes else "review" if "review" in outcomes else "safe"

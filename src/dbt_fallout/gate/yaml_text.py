@@ -80,6 +80,17 @@ class Document:
     def fail(self, node: yaml.Node, cause: str, remedy: str = "") -> NoReturn:
         raise FalloutError(f"{self.name}:{node.start_mark.line + 1}: {cause}", remedy)
 
+    def require_version(self, version: int, *, optional: bool = False) -> None:
+        """Comes before any other check: a newer file may well have keys that we do not know."""
+        node = self.mapping(self.root, "key").get("version")
+        if node is None:
+            if not optional:
+                raise FalloutError(f"{self.name}: it states no version.")
+        elif (stated := self.text(node)[:20]) != str(version):
+            if stated.isdecimal() and int(stated) > version:
+                self.fail(node, f"version {stated} is too new to read.", "Upgrade dbt-fallout.")
+            self.fail(node, f"unknown version {stated!r}.", f"Write `version: {version}`.")
+
     def value(self, node: yaml.Node | None = None) -> object:
         """A node, or the whole document, as plain data."""
         node = node or self.root

@@ -1,0 +1,41 @@
+"""`acks`: list the acknowledgements, or prune the merged ones."""
+
+import argparse
+import sys
+from contextlib import closing
+from pathlib import Path
+
+from dbt_fallout.cli import arguments
+from dbt_fallout.gate.ledger import prune, read_ledger
+from dbt_fallout.git.repository import Repository
+from dbt_fallout.project.discovery import find_project, no_project
+from dbt_fallout.report import ack_report, terminal
+from dbt_fallout.report.impact_json import dumps
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("action", nargs="?", choices=("list", "prune"), default="list", help="(default: list)")
+    add("--prune", action="store_true", help="delete the merged records, and stage that")
+    add("--base", metavar="REF", help="the branch that work is merged into (default: found)")
+    add("--project-dir", metavar="DIR", help="the folder of dbt_project.yml (default: found)")
+    arguments.add_format_argument(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    project_dir = find_project(arguments.options_from(args))
+    if project_dir is None:
+        raise no_project(Path.cwd())
+    pruning = args.prune or args.action == "prune"
+    with closing(Repository.open(project_dir)) as repository:
+        ledger = read_ledger(repository, project_dir, args.base)
+        folder = repository.relative(project_dir)
+        if pruning:
+            prune(repository, project_dir, ledger)
+    if args.format == "json":
+        terminal.write(dumps(ack_report.ledger_document(ledger, folder, pruned=pruning)))
+    elif pruning:
+        terminal.write(ack_report.pruned_text(ledger))
+    else:
+        terminal.write(ack_report.ledger_text(ledger, folder, terminal.Terminal.of(sys.stdout)))
+    return 0

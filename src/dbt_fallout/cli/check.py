@@ -1,0 +1,50 @@
+"""`check`: the gate."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from dbt_fallout.domain.options import Options
+from dbt_fallout.report import answers, terminal
+from dbt_fallout.report.hints import Invocation
+
+if TYPE_CHECKING:
+    import argparse
+
+BLOCKED = 1
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    from dbt_fallout.cli import arguments
+
+    parser.add_argument("--base", metavar="REF", help="compare with the merge base, not with HEAD")
+    parser.add_argument("--head", metavar="REF", help="check this commit, not the index")
+    arguments.add_report_arguments(parser)
+    arguments.add_project_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from dbt_fallout.cli import arguments
+
+    answer = answers.check(
+        arguments.options_from(args),
+        base=args.base,
+        head=args.head,
+        format=args.format,
+        widen=args.widen,
+        terminal=terminal.Terminal.of(sys.stdout),
+        invocation=Invocation(arguments.project_flags(args), hook=True),
+    )
+    return _finish(answer)
+
+
+def run_as_hook() -> int:
+    """`check` with no flags."""
+    screen = terminal.Terminal.of(sys.stdout)
+    return _finish(answers.check(Options(), terminal=screen, invocation=Invocation(hook=True)))
+
+
+def _finish(answer: answers.Answer) -> int:
+    answer.show()
+    return BLOCKED if answer.outcome == "block" else 0

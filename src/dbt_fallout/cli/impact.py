@@ -1,0 +1,40 @@
+"""`impact`: the report without the gate."""
+
+import argparse
+import sys
+
+from dbt_fallout.cli import arguments
+from dbt_fallout.report import answers
+from dbt_fallout.report.hints import Invocation
+from dbt_fallout.report.terminal import Terminal
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="MODEL.COL[=KIND]",
+        help="suppose a change: modified (the default), added, removed, renamed:NEW or "
+        "retyped:TYPE; may be repeated",
+    )
+    arguments.add_report_arguments(parser)
+    arguments.add_base_arguments(parser)
+    arguments.add_project_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    answers.impact(
+        arguments.options_from(args),
+        base=args.base,
+        head=args.head,
+        staged=args.staged,
+        base_manifest=args.base_manifest,
+        base_catalog=args.base_catalog,
+        columns=args.column,
+        format=args.format,
+        widen=args.widen,
+        terminal=Terminal.of(sys.stdout),
+        invocation=Invocation(arguments.project_flags(args)),
+    ).show()
+    return 0

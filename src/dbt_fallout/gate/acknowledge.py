@@ -1,0 +1,99 @@
+"""Writing an acknowledgement."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timezone
+from pathlib import Path
+from secrets import token_hex
+
+from dbt_fallout.domain.errors import FalloutError, not_found
+from dbt_fallout.gate.record_format import dump_record
+from dbt_fallout.gate.records import FOLDER, Accepted, Record, reach_names
+from dbt_fallout.gate.verdict import Acknowledged, Finding, Verdict
+from dbt_fallout.gate.wording import dotted, listing
+from dbt_fallout.git.repository import Repository
+
+LONGEST_REASON = 10_000
+
+
+def checked_reason(reason: str) -> str:
+    # Bytes that the locale could not decode arrive as surrogates, which no file can hold.
+    reason = reason.encode("utf-8", "replace").decode().strip()
+    if not any(character.isprintable() and not character.isspace() for character in reason):
+        raise FalloutError(
+            "The reason is empty.", 'Tell reviewers why the change is intended: --reason "..."'
+        )
+    if len(reason) > LONGEST_REASON:
+        raise FalloutError(f"The reason is longer than {LONGEST_REASON:,} characters.")
+    return reason
+
+
+def to_acknowledge(verdicts: Sequence[Verdict], names: Sequence[str]) -> list[list[Finding]]:
+    """For each verdict, its blocking findings: all of them, or those of the named changes."""
+    for name in names:
+        _require_changed(name, verdicts)
+    return [
+        [
+            finding
+            for finding in verdict.findings
+            if finding.blocks and (not names or _spellings(finding) & {n.lower() for n in names})
+        ]
+        for verdict in verdicts
+    ]
+
+
+def _spellings(finding: Finding) -> set[str]:
+    renamed = finding.change and finding.change.kind == "renamed" and finding.change.after
+    return _names(finding.model, finding.column, *([renamed] if renamed else []))
+
+
+def _names(model: str, *columns: str) -> set[str]:
+    models = {model, re.sub(r"\.v\d[\w.]*$", "", model)}
+    return {name.lower() for m in models for name in (m, *(f"{m}.{c}" for c in columns))}
+
+
+def _require_changed(name: str, verdicts: Sequence[Verdict]) -> None:
+    """A typing mistake must not pass for an acknowledgement."""
+    findings = [finding for verdict in verdicts for finding in verdict.findings]
+    changes = [change for verdict in verdicts for change in verdict.impact.changes]
+    if any(name.lower() in _spellings(finding) for finding in findings) or any(
+        name.lower() in _names(change.model, change.column) for change in changes
+    ):
+        return
+    blocked = sorted({dotted(f.model, f.column) for f in findings if f.blocks})
+    error = not_found("change", name, [*blocked, *(f.model for f in findings if f.blocks)])
+    state = f"The blocked changes: {listing(blocked, 8)}." if blocked else "Nothing is blocked."
+    raise FalloutError(error.cause, f"{error.remedy} {state}".strip())
+
+
+def write_record(
+    repository: Repository, project_dir: Path, findings: Sequence[Finding], reason: str
+) -> Record:
+    """Writes and stages it. Its name is unique, so that branches never conflict."""
+    now, identifier = datetime.now(timezone.utc), token_hex(4)
+    slug = re.sub(r"[^a-z0-9_]+", "-", findings[0].model.lower())[:40].strip("-") or "change"
+    path = f"{FOLDER}/{now:%Y-%m-%d}-{slug}-{identifier}.yml"
+    about = Acknowledged(
+        path, repository.identity() or "unknown", f"{now:%Y-%m-%dT%H:%M:%SZ}", reason
+    )
+    record = Record(about, _accepted(findings))
+    file = project_dir / path
+    file.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        file.write_bytes(dump_record(record, identifier).encode("utf-8"))
+        repository.stage(file)
+    except (FalloutError, OSError, KeyboardInterrupt):
+        file.unlink(missing_ok=True)
+        raise
+    return record
+
+
+def _accepted(findings: Iterable[Finding]) -> tuple[Accepted, ...]:
+    changes: dict[tuple[str, str, str], Accepted] = {}
+    for finding in findings:
+        key = (finding.model, finding.column, finding.fingerprint)
+        kind = finding.change.kind if finding.change else "reader"
+        entry = Accepted(finding.model, finding.column, kind, finding.fingerprint, {})
+        reaches = changes.setdefault(key, entry).reaches
+        reaches[finding.rule] = (*reaches.get(finding.rule, ()), *reach_names(finding))
+    return tuple(changes[key] for key in sorted(changes))

@@ -1,0 +1,106 @@
+"""Reads version 1 of `fallout.yml`, which must stay readable."""
+
+from typing import cast
+
+from yaml import Node, ScalarNode
+
+from dbt_fallout.gate.policy import PRESETS, Override, Policy, Setting
+from dbt_fallout.gate.selector import Selector
+from dbt_fallout.gate.verdict import RULES, Rule
+from dbt_fallout.gate.yaml_text import Document, decode
+
+VERSION = 1
+KEYS = ("version", "preset", "rules", "critical", "overrides", "vars", "target", "compile")
+SELECTOR_KEYS = ("name", "model", "column", "path", "tag", "meta", "access")
+OVERRIDE_KEYS = (*SELECTOR_KEYS, "preset", "rules", "scope")
+
+
+def parse_policy(data: bytes, name: str) -> Policy:
+    """Raises `FalloutError`, with the line, for anything that it does not understand."""
+    document = Document(decode(data, name), name)
+    document.require_version(VERSION, optional=True)
+    top = document.mapping(document.root, "key", KEYS)
+    rules = _rules(document, top)
+    return Policy(
+        rules={rule: level for rule, level in rules.items() if level != PRESETS["default"][rule]},
+        overrides=tuple(_override(document, n) for n in document.items(top.get("overrides"))),
+        critical=tuple(_critical(document, n) for n in document.items(top.get("critical"))),
+        vars=_data(document, top.get("vars"), "variable"),
+        target=_target(document, top.get("target")),
+        compile=_switch(document, top.get("compile")),
+    )
+
+
+def _rules(document: Document, keys: dict[str, Node]) -> dict[Rule, Setting]:
+    rules: dict[Rule, Setting] = {}
+    if "preset" in keys:
+        rules.update(PRESETS[document.choice(keys["preset"], "preset", PRESETS)])
+    for rule, node in document.mapping(keys.get("rules"), "rule", RULES).items():
+        # A tool that rewrites YAML 1.1 saves a bare `off` as `false`.
+        off = document.text(node).lower() in ("off", "false")
+        level = "off" if off else document.choice(node, "level", ("block", "warn", "off"))
+        rules[cast(Rule, rule)] = cast(Setting, level)
+    return rules
+
+
+def _override(document: Document, node: Node) -> Override:
+    keys = document.mapping(node, "key", OVERRIDE_KEYS)
+    selector, rules = _selector(document, node, keys), _rules(document, keys)
+    if not rules:
+        document.fail(node, "this override sets nothing.", "Give it a `preset` or `rules`.")
+    scopes = ("reached", "changed")
+    if "scope" in keys and document.choice(keys["scope"], "scope", scopes) == "changed":
+        return Override(selector, rules, "changed")
+    return Override(selector, rules)
+
+
+def _critical(document: Document, node: Node) -> Selector:
+    if not isinstance(node, ScalarNode):
+        return _selector(document, node, document.mapping(node, "key", SELECTOR_KEYS))
+    model, _, column = document.text(node).rpartition(".")
+    if not (model and column):
+        document.fail(
+            node,
+            f"{document.text(node)[:100]!r} is not MODEL.COLUMN.",
+            'Write "orders.*" for a whole model, or "*.amount" for a column of any model.',
+        )
+    return Selector(names=(model,), columns=(column,))
+
+
+def _selector(document: Document, node: Node, keys: dict[str, Node]) -> Selector:
+    def values(key: str) -> list[Node]:
+        items = document.items(keys.get(key))
+        if key in keys and not (items and all(map(document.text, items))):
+            document.fail(keys[key], f"`{key}` is empty.", "Give it a value, or remove it.")
+        return items
+
+    def patterns(*names: str) -> tuple[str, ...]:
+        return tuple(document.text(item) for key in names for item in values(key))
+
+    levels = ("public", "protected", "private")
+    selector = Selector(
+        names=patterns("name", "model"),
+        columns=patterns("column"),
+        paths=patterns("path"),
+        tags=patterns("tag"),
+        access=tuple(document.choice(item, "access", levels) for item in values("access")),
+        meta=_data(document, keys.get("meta"), "meta key"),
+    )
+    if selector == Selector():
+        document.fail(node, "this entry chooses nothing.", f"Use: {', '.join(SELECTOR_KEYS)}.")
+    return selector
+
+
+def _data(document: Document, node: Node | None, what: str) -> dict[str, object]:
+    return {name: document.value(item) for name, item in document.mapping(node, what).items()}
+
+
+def _target(document: Document, node: Node | None) -> str | None:
+    return document.text(node) if node and document.items(node) else None
+
+
+def _switch(document: Document, node: Node | None) -> bool:
+    value = document.value(node) if node else None
+    if node and not isinstance(value, bool | None):
+        document.fail(node, "expected true or false here.")
+    return bool(value)

@@ -1,0 +1,142 @@
+"""From the two sides of a comparison to a verdict."""
+
+from collections.abc import Callable, Sequence
+
+from msgspec.structs import replace
+
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.impact import Impact
+from dbt_fallout.domain.nodes import Node
+from dbt_fallout.domain.options import Options
+from dbt_fallout.domain.project import Project
+from dbt_fallout.gate.levels import Levels
+from dbt_fallout.gate.policy import LEVELS, Policies, Policy
+from dbt_fallout.gate.policy_file import policy_in
+from dbt_fallout.gate.records import (
+    Records,
+    added_records,
+    apply_records,
+    record_blobs,
+    records_on_disk,
+)
+from dbt_fallout.gate.rules import findings_of, importance
+from dbt_fallout.gate.verdict import Finding, Verdict
+from dbt_fallout.gate.wording import place
+from dbt_fallout.project.sides import Sides
+
+
+def judge(sides: Sides, policy: Policy | None = None) -> Verdict:
+    """The verdict on one project. `policy`, if given, replaces that of both sides."""
+    notes: list[str] = []
+    policies = Policies(policy, policy) if policy else _policies(sides, notes)
+    records = Records([], {})
+    if sides.base_tree is not None and sides.head_tree is not None:
+        records = added_records(sides.base_tree, sides.head_tree)
+    notes += records.notes()
+    verdict = Verdict(Impact(), (), folder=_folder(sides), label=sides.label)
+    if sides.touches_dbt:
+        verdict = _under_both_settings(sides, policies, verdict)
+    findings = sorted(apply_records(verdict.findings, records.readable), key=importance)
+    if any(finding.blocks for finding in findings):
+        notes += _left_out_records(sides, findings)
+        if policies.base != policies.head:
+            notes.append("The policy differs between the two sides, so the stricter holds.")
+    notes = [*sides.notes, *verdict.notes, *notes]
+    return replace(verdict, findings=tuple(findings), notes=tuple(dict.fromkeys(notes)))
+
+
+def judge_all(found: Sequence[Sides]) -> list[Verdict]:
+    """Among several projects, an error says which one it is about."""
+    verdicts = []
+    for sides in found:
+        try:
+            verdicts.append(judge(sides))
+        except FalloutError as error:
+            if len(found) == 1:
+                raise
+            cause = f"In {_folder(sides) or 'the root project'}: {error.cause}"
+            raise FalloutError(cause, error.remedy) from error
+    return verdicts
+
+
+def judge_what_if(
+    project: Project, columns: Sequence[str], policy: Policy | None = None
+) -> Verdict:
+    """The verdict on supposed changes, each written `MODEL.COLUMN[=kind]`."""
+    from dbt_fallout.impact import what_if
+
+    policies = Policies(policy or Policy(), policy or Policy())
+    supposed = [what_if.parse(project, column) for column in columns]
+    impact = what_if.suppose(project, supposed, _is_critical(policies))
+    findings = findings_of(impact, Levels(policies, project, project).of)
+    return Verdict(impact, tuple(findings), project, project, label=f"what if {', '.join(columns)}")
+
+
+def _policies(sides: Sides, notes: list[str]) -> Policies:
+    head = policy_in(sides.head_tree)
+    if sides.base_tree is None:
+        return Policies(head, head)
+    try:
+        return Policies(policy_in(sides.base_tree), head)
+    except FalloutError as error:
+        # Refusing would make the commit that mends it impossible.
+        notes.append(f"The defaults stand in for the policy of the base: {error.cause}")
+        return Policies(Policy(), head)
+
+
+def _folder(sides: Sides) -> str:
+    if sides.repository is None or sides.project_dir is None:
+        return ""
+    return sides.repository.relative(sides.project_dir)
+
+
+def _under_both_settings(sides: Sides, policies: Policies, empty: Verdict) -> Verdict:
+    """Other vars or another target could switch the edited SQL off, so the old ones count too."""
+    given = sides.options
+    new = policies.head.applied_to(given)
+    old = policies.base.applied_to(given)._replace(compile=new.compile)
+    verdict = _compared(sides, new, policies, empty)
+    if old == new:
+        return verdict
+    strictest: dict[tuple[str, str, str], Finding] = {}
+    for finding in (*verdict.findings, *_compared(sides, old, policies, empty).findings):
+        known = strictest.setdefault((finding.rule, finding.model, finding.column), finding)
+        if LEVELS.index(finding.level) > LEVELS.index(known.level):
+            strictest[finding.rule, finding.model, finding.column] = finding
+    return replace(verdict, findings=tuple(strictest.values()))
+
+
+def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict) -> Verdict:
+    from dbt_fallout.impact.compare import compare
+
+    if options != sides.options:
+        sides = sides.with_options(options)
+    impact = compare(sides.base, sides.head, _is_critical(policies))
+    findings = findings_of(impact, Levels(policies, sides.base, sides.head).of, empty.folder)
+    return replace(
+        empty,
+        impact=impact,
+        findings=tuple(findings),
+        head=sides.head,
+        base=sides.base,
+        notes=tuple(sides.notes),
+    )
+
+
+def _is_critical(policies: Policies) -> Callable[[Project, Node, str], bool] | None:
+    return policies.is_critical if any(policy.critical for policy in policies) else None
+
+
+def _left_out_records(sides: Sides, findings: list[Finding]) -> list[str]:
+    """`git commit PATH` leaves a staged record out, and `git reset` unstages it."""
+    if sides.project_dir is None or sides.head_tree is None or sides.base_tree is None:
+        return []
+    known = {*record_blobs(sides.head_tree), *record_blobs(sides.base_tree)}
+    outside = records_on_disk(sides.project_dir, skip=known).readable
+    covered = apply_records((finding for finding in findings if finding.blocks), outside)
+    paths = sorted({record.path for finding in covered for record in finding.acknowledged_by})
+    return [
+        f"{place(_folder(sides), path)} acknowledges this, but is not part of the commit: "
+        "add it, and name it too if you give `git commit` paths."
+        for path in paths
+    ]

@@ -1,0 +1,74 @@
+"""Choosing models and columns in a policy."""
+
+from collections.abc import Mapping
+from fnmatch import fnmatchcase
+
+from msgspec import Struct
+
+from dbt_fallout.domain.nodes import Node, Properties
+from dbt_fallout.domain.project import Project
+
+
+class Selector(Struct, frozen=True):
+    """Every stated key must match, and any one of a key's values."""
+
+    names: tuple[str, ...] = ()
+    columns: tuple[str, ...] = ()
+    paths: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    access: tuple[str, ...] = ()
+    meta: dict[str, object] = {}
+
+    def matches(self, project: Project, node: Node, column: str) -> bool:
+        if self.names and not any(_like(name, self.names) for name in _names_of(node)):
+            return False
+        if self.columns and not (_like(column, self.columns) and not column.startswith("(")):
+            return False
+        if self.paths and not any(_under(node.path, pattern) for pattern in self.paths):
+            return False
+        # Last, since properties are the one thing here that may have to be read.
+        if not (self.tags or self.access or self.meta):
+            return True
+        return self._matches_properties(project.properties(node.unique_id), node, column)
+
+    def _matches_properties(self, model: Properties, node: Node, column: str) -> bool:
+        own = model.columns.get(column)
+        tags = (*model.tags, *(own.tags if own else ()))
+        if self.tags and not any(_like(tag, self.tags) for tag in tags):
+            return False
+        access = model.access or ("protected" if node.kind == "model" else None)
+        if self.access and access not in self.access:
+            return False
+        return _holds(model.meta, self.meta) or (own is not None and _holds(own.meta, self.meta))
+
+
+def _names_of(node: Node) -> set[str]:
+    """`orders` also chooses `orders.v2`, as it does in dbt."""
+    stem, _, version = node.name.rpartition(".v")
+    versioned = node.kind == "model" and stem and version
+    return {node.name, stem} if versioned else {node.name}
+
+
+def _like(name: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(name.lower(), pattern.lower()) for pattern in patterns)
+
+
+def _under(path: str, pattern: str) -> bool:
+    """A pattern chooses a file or a folder. `*` crosses folders, and `**/` may stand for none."""
+    pattern = pattern.replace("\\", "/").removeprefix("./").strip("/")
+    if pattern in ("", "."):
+        return True
+    forms = {pattern, pattern.replace("**/", "")}
+    return any(fnmatchcase(path, form) or fnmatchcase(path, f"{form}/*") for form in forms)
+
+
+def _holds(actual: object, wanted: object) -> bool:
+    if isinstance(wanted, Mapping):
+        return isinstance(actual, Mapping) and all(
+            key in actual and _holds(actual[key], value) for key, value in wanted.items()
+        )
+    if isinstance(wanted, list):
+        return any(_holds(actual, one) for one in wanted)
+    if isinstance(actual, list):
+        return any(_holds(one, wanted) for one in actual)
+    return actual == wanted or str(actual).lower() == str(wanted).lower()

@@ -1,0 +1,166 @@
+"""`check`, `impact` and `ack` as functions, for every front end.
+
+A commit with no dbt file comes through here, so the gate is imported only once there is work.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.options import Options
+from dbt_fallout.project.sides import Sides, comparisons
+from dbt_fallout.report.hints import Hints, Invocation
+from dbt_fallout.report.terminal import Terminal, note, write
+
+if TYPE_CHECKING:
+    from dbt_fallout.gate.verdict import Outcome, Verdict
+
+
+class Answer(NamedTuple):
+    outcome: Outcome
+    text: str
+    """In the format that was asked for, safe to print."""
+    data: dict[str, Any] | None = None
+    """The JSON document, if `with_data` or the format asked for it."""
+    notes: tuple[str, ...] = ()
+    """Remarks for stderr, not yet made safe."""
+
+    def show(self) -> None:
+        for remark in self.notes:
+            note(remark)
+        write(self.text)
+
+
+def check(
+    options: Options,
+    *,
+    base: str | None = None,
+    head: str | None = None,
+    format: str = "text",
+    with_data: bool = False,
+    widen: bool = True,
+    terminal: Terminal | None = None,
+    invocation: Invocation | None = None,
+) -> Answer:
+    """The gate: the index, or `head`, against HEAD or the merge base with `base`."""
+    told: list[str] = []
+    with ExitStack() as stack:
+        found = _opened(
+            stack, comparisons(options, base=base, head=head, staged=True, tell=told.append)
+        )
+        if not found and format == "text" and not with_data:
+            return Answer("safe", "", notes=tuple(told))
+        hints = (invocation or Invocation()).hints(found[0].base_ref if found else base, head)
+        form = _Form(format, with_data, widen, terminal or Terminal(), brief=True)
+        return form.answer(_judged(found), hints, told)
+
+
+def impact(
+    options: Options,
+    *,
+    base: str | None = None,
+    head: str | None = None,
+    staged: bool = False,
+    base_manifest: str | None = None,
+    base_catalog: str | None = None,
+    columns: Sequence[str] = (),
+    format: str = "text",
+    with_data: bool = False,
+    widen: bool = True,
+    terminal: Terminal | None = None,
+    invocation: Invocation | None = None,
+) -> Answer:
+    """The report without the gate: on the working tree by default, or on supposed `columns`."""
+    if columns and (base or head or staged or base_manifest or base_catalog):
+        raise FalloutError(
+            "--column supposes a change to the project as it is, so it takes no base or head.",
+            "Give either --column or what to compare.",
+        )
+    told: list[str] = []
+    with ExitStack() as stack:
+        if columns:
+            verdicts, ref = [_supposed(stack, options, columns)], None
+        else:
+            pairs = comparisons(
+                options,
+                base=base,
+                head=head,
+                staged=staged,
+                base_manifest=base_manifest,
+                base_catalog=base_catalog,
+                tell=told.append,
+            )
+            found = _opened(stack, pairs)
+            verdicts, ref = _judged(found), found[0].base_ref if found else None
+        form = _Form(format, with_data, widen, terminal or Terminal(), brief=False)
+        return form.answer(verdicts, (invocation or Invocation()).hints(ref, head), told)
+
+
+def ack(
+    options: Options,
+    reason: str,
+    names: Sequence[str] = (),
+    *,
+    base: str | None = None,
+    everything: bool = False,
+    format: str = "text",
+) -> Answer:
+    """Acknowledges what blocks in the index or, with `everything`, in the working tree."""
+    from dbt_fallout.gate.ack_run import acknowledge
+    from dbt_fallout.report.ack_report import ack_document, ack_text
+    from dbt_fallout.report.impact_json import dumps
+
+    result = acknowledge(options, reason, names, base=base, everything=everything)
+    data = ack_document(result)
+    text = dumps(data) if format == "json" else ack_text(result)
+    return Answer(result.outcome, text, data, result.notes)
+
+
+def _opened(stack: ExitStack, pairs: Iterable[Sides]) -> list[Sides]:
+    found = []
+    for sides in pairs:
+        stack.callback(sides.close)
+        found.append(sides)
+    return found
+
+
+def _judged(found: Sequence[Sides]) -> list[Verdict]:
+    from dbt_fallout.gate.run import judge_all
+
+    return judge_all(found)
+
+
+def _supposed(stack: ExitStack, options: Options, columns: Sequence[str]) -> Verdict:
+    from msgspec.structs import replace
+
+    from dbt_fallout.gate.policy_file import policy_on_disk
+    from dbt_fallout.gate.run import judge_what_if
+    from dbt_fallout.project.discovery import find_project
+    from dbt_fallout.project.workspace import Workspace
+
+    project_dir = find_project(options)
+    policy = policy_on_disk(project_dir)
+    workspace = stack.enter_context(Workspace.open(policy.applied_to(options), project_dir))
+    verdict = judge_what_if(workspace.current(), columns, policy)
+    return replace(verdict, notes=tuple(workspace.notes))
+
+
+class _Form(NamedTuple):
+    format: str
+    with_data: bool
+    widen: bool
+    terminal: Terminal
+    brief: bool
+
+    def answer(self, verdicts: list[Verdict], hints: Hints, told: list[str]) -> Answer:
+        from dbt_fallout.gate.verdict import overall
+        from dbt_fallout.report.formats import Report
+
+        report = Report(verdicts, self.widen)
+        text = report.render(self.format, self.terminal, hints, brief=self.brief)
+        data = report.data if self.with_data or self.format == "json" else None
+        notes = dict.fromkeys([*told, *(note for verdict in verdicts for note in verdict.notes)])
+        return Answer(overall(verdicts), text, data, tuple(notes))

@@ -1,0 +1,155 @@
+"""A verdict arranged for reading: each change with its findings and all that it reaches."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from dbt_fallout.domain.impact import Affected, Change, Impact
+from dbt_fallout.domain.lineage import ColumnId
+from dbt_fallout.gate import wording
+from dbt_fallout.gate.verdict import RULES, Acknowledged, Finding, Verdict
+
+_SEVERITIES = ("critical", "filter", "low_impact")
+_LONGEST_PATH = 6
+
+
+class Trails:
+    """The way from a change to each affected column, in time that does not grow with its length."""
+
+    def __init__(self, impact: Impact) -> None:
+        self._before = impact.trails()
+        self._models = {entry.node: entry.model for entry in impact.affected}
+        self._models.update((change.node, change.model) for change in impact.changes)
+        self._origins: dict[ColumnId, tuple[ColumnId, int]] = {}
+
+    def name(self, column: ColumnId) -> str:
+        model = self._models.get(column.node) or column.node.split(".", 2)[-1]
+        return wording.dotted(model, column.column)
+
+    def origin(self, column: ColumnId) -> tuple[ColumnId, int]:
+        """Where its path starts, and how many steps away that is."""
+        walked: dict[ColumnId, None] = {}
+        while column not in self._origins and column in self._before and column not in walked:
+            walked[column] = None
+            column = self._before[column]
+        start, steps = self._origins.get(column, (column, 0))
+        for step in reversed(walked):
+            steps += 1
+            self._origins[step] = (start, steps)
+        return start, steps
+
+    def path(self, entry: Affected) -> list[str]:
+        """The middle of a long one is left out: each of its steps is an entry of its own."""
+        tail = [ColumnId(entry.node, entry.column)]
+        start, steps = self.origin(tail[0])
+        shown = steps if steps < _LONGEST_PATH else _LONGEST_PATH - 3
+        while len(tail) <= shown:
+            tail.append(self._before[tail[-1]])
+        skipped = [self.name(start), f"({steps - shown - 1:,} more)"] if shown < steps else []
+        return [*skipped, *map(self.name, reversed(tail))]
+
+    def ranked(self, entries: list[Affected] | tuple[Affected, ...]) -> list[Affected]:
+        """The most severe first, and among those the declared and then the nearest."""
+        return sorted(
+            entries,
+            key=lambda entry: (
+                _SEVERITIES.index(entry.severity),
+                not entry.declared,
+                self.origin(ColumnId(entry.node, entry.column))[1],
+                entry.model,
+                entry.column,
+            ),
+        )
+
+
+@dataclass
+class Story:
+    """One change, or one reader that was edited into breaking."""
+
+    title: str
+    place: str
+    change: Change | None
+    trails: Trails
+    folder: str
+    findings: list[Finding] = field(default_factory=list)
+    affected: list[Affected] = field(default_factory=list)
+
+    @property
+    def open_findings(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.acknowledged]
+
+    @property
+    def blocks(self) -> bool:
+        return any(finding.blocks for finding in self.findings)
+
+    @property
+    def acknowledgements(self) -> list[Acknowledged]:
+        return list(dict.fromkeys(a for finding in self.findings for a in finding.acknowledged_by))
+
+    @property
+    def before_and_after(self) -> tuple[str | None, str | None]:
+        """Nothing where the title has said it all."""
+        if self.change is None or self.change.kind in ("renamed", "unknown"):
+            return None, None
+        return self.change.before, self.change.after
+
+    def through(self, entry: Affected) -> str:
+        """The column before it, unless that is the change itself."""
+        own = self.change and entry.via == (self.change.node, self.change.column)
+        return "" if entry.via is None or own else self.trails.name(entry.via)
+
+
+def stories_of(verdicts: list[Verdict]) -> list[Story]:
+    """Most important first: what blocks, what warns, what is acknowledged, and the rest."""
+    stories = [story for verdict in verdicts for story in _stories(verdict)]
+    return sorted(stories, key=_importance)
+
+
+def _stories(verdict: Verdict) -> list[Story]:
+    impact, trails = verdict.impact, Trails(verdict.impact)
+    reached: dict[int, list[Affected]] = defaultdict(list)
+    for entry in impact.affected:
+        for cause in entry.causes:
+            reached[cause].append(entry)
+    by_change = {change: reached[position] for position, change in enumerate(impact.changes)}
+
+    def start(change: Change) -> Story:
+        place = wording.place(verdict.folder, change.path, change.line)
+        return Story(
+            wording.headline(change),
+            place,
+            change,
+            trails,
+            verdict.folder,
+            [],
+            by_change.get(change, []),
+        )
+
+    stories: dict[object, Story] = {}
+    for finding in verdict.findings:
+        key = finding.change or (finding.model, finding.column)
+        if key not in stories:
+            title = f"{wording.dotted(finding.model, finding.column)}: {finding.rule}"
+            stories[key] = (
+                start(finding.change)
+                if finding.change
+                else Story(title, "", None, trails, verdict.folder)
+            )
+        stories[key].findings.append(finding)
+    stories.update((change, start(change)) for change in impact.changes if change not in stories)
+    return list(stories.values())
+
+
+def _importance(story: Story) -> tuple[int, int]:
+    """The sort is stable, so within a rule the gate's own order stands."""
+    if not story.findings:
+        return 3, -len(story.affected)
+    band = 0 if story.blocks else 2 if story.acknowledgements else 1
+    return band, RULES.index(story.findings[0].rule)
+
+
+def rules_of(verdicts: list[Verdict], level: str) -> list[str]:
+    """The rules that have an unacknowledged finding at this level."""
+    found = {
+        f.rule for v in verdicts for f in v.findings if f.level == level and not f.acknowledged
+    }
+    return [rule for rule in RULES if rule in found]
