@@ -52,6 +52,8 @@ class Shape(Struct, frozen=True, array_like=True):
     """Names that are known not to be among the unnamed columns."""
     quoted: tuple[str, ...] = ()
     """Columns for which `dialects.needs_quotes` holds."""
+    nested: tuple[tuple[str, str], ...] = ()
+    """`(column, the catalog's type)` for the columns that hold structs."""
 
 
 class Output(Struct, frozen=True, array_like=True):
@@ -93,8 +95,9 @@ class Problem(Struct, frozen=True, array_like=True):
 
 
 class Clause(Struct, frozen=True, array_like=True):
-    """SQL that decides rows, kept to show what a change to them looked like."""
+    """The SQL behind one step of the plan, kept to show what a change looked like."""
 
+    step: int
     text: str
     line: int | None = None
 

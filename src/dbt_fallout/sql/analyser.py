@@ -1,0 +1,144 @@
+"""One node's SQL in, its `Analysis` out."""
+
+import sys
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from dbt_fallout.domain.lineage import UNNAMED, Analysis, Clause, Opacity, Output, Shape
+from dbt_fallout.domain.query import Incremental, Query
+from dbt_fallout.sql import materializations
+from dbt_fallout.sql.binder import Binder
+from dbt_fallout.sql.edges import Tracer
+from dbt_fallout.sql.excerpts import Excerpt, Excerpts
+from dbt_fallout.sql.parsing import UnreadableError, parse
+from dbt_fallout.sql.queries import bind_query
+from dbt_fallout.sql.stars import UnknownColumnsError
+from dbt_fallout.sql.tables import Column, Table, without_duplicates
+from dbt_fallout.sql.text import token_digest
+
+# A sum of a thousand terms is a tree a thousand deep, and each level costs us two frames.
+_RECURSION_LIMIT = 8000
+
+
+class _ShapeError(Exception):
+    """Carries an error of the caller's own past the handler for ours."""
+
+
+def analyse(query: Query, shape_of: Callable[[str], Shape]) -> Analysis:
+    """Binds every name in one pass. SQL that we cannot read gives an analysis with an opacity."""
+
+    def shape(unique_id: str) -> Shape:
+        try:
+            return shape_of(unique_id)
+        except Exception as error:
+            raise _ShapeError from error
+
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    try:
+        binder = Binder(query, shape, bind_query)
+        return _analysis(binder, _bind(binder, query))
+    except _ShapeError as error:
+        assert error.__cause__ is not None
+        raise error.__cause__ from None
+    except UnknownColumnsError as error:
+        remedy = "Run `dbt docs generate` so that the catalog lists the columns, or name them."
+        opacity = Opacity("no_column_info", "star_modifier", error.detail, remedy, error.line)
+    except UnreadableError as error:
+        remedy = f"Mend the SQL. If it is valid, it is beyond our {query.dialect} parser."
+        opacity = Opacity("parse_failed", "unsupported_sql", error.detail, remedy, error.line)
+    except RecursionError:
+        opacity = Opacity("parse_failed", "unsupported_sql", "its SQL nests too deeply")
+    except Exception as error:  # noqa: BLE001
+        detail = f"reading its SQL failed with {type(error).__name__}: {str(error)[:200]}"
+        opacity = Opacity("parse_failed", "other", detail, "Please report this as a bug.")
+    return Analysis(
+        Shape(),
+        parents=tuple(
+            dict.fromkeys(node for _, node in query.relations if node != query.unique_id)
+        ),
+        opacity=opacity,
+        content=_content(query),
+    )
+
+
+def _content(query: Query) -> str:
+    later = query.incremental.sql if query.incremental else None
+    settings = query.incremental and (query.incremental.unique_key, query.incremental.options)
+    return token_digest(f"{query.sql}\n;{later or ''}\n;{settings}{query.snapshot}", query.dialect)
+
+
+def _bind(binder: Binder, query: Query) -> Table:
+    table = _bind_sql(binder, query.sql)
+    config = query.incremental
+    if binder.reads_itself:
+        # The first pass told us what its own table holds.
+        binder.stored = table
+        binder.problems, binder.guessed, binder.named = {}, {}, {}
+        table = _bind_sql(binder, query.sql)
+        config = config or Incremental()
+    if config:
+        binder.stored = binder.stored or table
+        later = _bind_sql(binder, config.sql) if config.sql else None
+        table = materializations.incremental(binder, table, later, config)
+    return materializations.snapshot(binder, table, query.snapshot) if query.snapshot else table
+
+
+def _bind_sql(binder: Binder, sql: str) -> Table:
+    parsed = parse(binder.relations.prepare(sql), binder.dialect)
+    binder.excerpts = Excerpts(parsed, binder.dialect)
+    binder.spreads_columns = "columns" in sql.lower()
+    table = binder.query(parsed.tree, {}, None)
+    columns = without_duplicates(table.columns)
+    if not binder.traits.renames_duplicates:
+        for old, new in zip(table.columns, columns, strict=True):
+            if old is not new:
+                message = f"has two columns named {old.name}"
+                binder.problem("duplicate", old.name, message, old.origin, old.line)
+    return Table(table.rows, columns, table.rests)
+
+
+def _analysis(binder: Binder, table: Table) -> Analysis:
+    build, columns = binder.build, list(table.columns)
+    if table.rests:
+        parts = [build.call("fields", r.step) if r.fields else r.step for r in table.rests]
+        origin = next((rest.fields for rest in table.rests if rest.fields), None)
+        columns.append(Column(UNNAMED, build.either("ambiguous", parts), origin))
+    steps, moved = build.finish([table.rows, *(column.step for column in columns)])
+    tracer = Tracer(build.steps, binder.unique_id)
+    excerpts = {step: binder.excerpt(step) for step in binder.written if step in moved}
+    by_node = {id(binder.written[step][1]): excerpt for step, excerpt in excerpts.items()}
+
+    def excerpt(node: exp.Expr) -> Excerpt:
+        assert binder.excerpts is not None
+        return by_node.get(id(node)) or binder.excerpts.of(node)
+
+    outputs = []
+    for column in columns:
+        text, line = excerpt(column.origin) if column.origin else (None, column.line)
+        inputs = tracer.inputs(column.step)
+        outputs.append(
+            Output(column.name, moved[column.step], inputs, text, line, column.data_type)
+        )
+    return Analysis(
+        shape=_shape(table),
+        outputs=tuple(outputs[: len(table.columns)]),
+        rest=outputs[-1] if table.rests else None,
+        row_inputs=tracer.rows(table.rows),
+        parents=tuple(binder.parents),
+        steps=steps,
+        rows=moved[table.rows],
+        clauses=tuple(Clause(moved[step], text, line) for step, (text, line) in excerpts.items()),
+        problems=tuple(binder.problems.values()),
+        named=tuple((node, name, line) for (node, name), line in binder.named.items()),
+        guessed=tuple(binder.guessed.items()),
+    )
+
+
+def _shape(table: Table) -> Shape:
+    names = tuple(column.name for column in table.columns)
+    quoted = tuple(column.name for column in table.columns if column.quoted)
+    if not table.rests:
+        return Shape(names, "complete", (), quoted)
+    excluded = frozenset.intersection(*(rest.excluded for rest in table.rests)) - set(names)
+    return Shape(names, "open" if table.is_open else "listed", tuple(sorted(excluded)), quoted)

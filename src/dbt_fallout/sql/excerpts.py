@@ -1,0 +1,118 @@
+"""The user's own words for a piece of the tree, which keeps positions for its leaves only."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from sqlglot import exp
+from sqlglot.tokens import TokenType as T
+
+from dbt_fallout.sql.parsing import Parsed, dialect_named
+
+_OPENS = frozenset({T.L_PAREN, T.L_BRACKET, T.L_BRACE})
+_CLOSES = frozenset({T.R_PAREN, T.R_BRACKET, T.R_BRACE})
+_JOIN_WORDS = frozenset(
+    {T.LEFT, T.RIGHT, T.FULL, T.INNER, T.OUTER, T.CROSS, T.NATURAL, T.SEMI, T.ANTI, T.ASOF}
+)
+_KEYWORDS: dict[type[exp.Expr], T] = {
+    exp.From: T.FROM,
+    exp.Join: T.JOIN,
+    exp.Where: T.WHERE,
+    exp.Group: T.GROUP_BY,
+    exp.Having: T.HAVING,
+    exp.Qualify: T.QUALIFY,
+    exp.Order: T.ORDER_BY,
+    exp.Limit: T.LIMIT,
+}
+_ENDS = frozenset(_KEYWORDS.values()) - {T.FROM} | {T.UNION, T.EXCEPT, T.INTERSECT, T.SEMICOLON}
+
+
+class Excerpt(NamedTuple):
+    text: str
+    line: int | None
+
+
+def line_of(node: exp.Expr) -> int | None:
+    leaf = _placed_leaf(node)
+    return leaf.meta["line"] if leaf else None
+
+
+def _placed_leaf(node: exp.Expr) -> exp.Expr | None:
+    return next((part for part in node.walk() if "start" in part.meta), None)
+
+
+class Excerpts:
+    def __init__(self, parsed: Parsed, dialect: str) -> None:
+        self._sql = parsed.sql
+        self._tokens = parsed.tokens
+        self._dialect = dialect
+
+    def of(self, node: exp.Expr) -> Excerpt:
+        """A select item without its alias, or a clause with its keyword."""
+        if isinstance(node, exp.Alias):
+            return self._before_alias(node) or self._generated(node.this)
+        keyword = _KEYWORDS.get(type(node))
+        return (keyword and self._clause(node, keyword)) or self._generated(node)
+
+    def _generated(self, node: exp.Expr) -> Excerpt:
+        text = node.sql(dialect_named(self._dialect), comments=False, normalize_functions="lower")
+        return Excerpt(text, line_of(node))
+
+    def _position(self, leaf: exp.Expr | None) -> int | None:
+        start = leaf.meta.get("start") if leaf else None
+        if start is None:
+            return None
+        position = bisect_left(self._tokens, start, key=lambda token: token.start)
+        return position if position < len(self._tokens) else None
+
+    def _before_alias(self, node: exp.Alias) -> Excerpt | None:
+        end = self._position(node.args.get("alias"))
+        if not end:
+            return None
+        tokens = self._tokens
+        end -= tokens[end - 1].token_type is T.ALIAS
+        start, depth = end, 0
+        while start > 0:
+            kind = tokens[start - 1].token_type
+            depth += (kind in _CLOSES) - (kind in _OPENS)
+            if depth < 0 or (depth == 0 and (kind is T.COMMA or kind is T.SELECT)):
+                break
+            start -= 1
+        if start < end and tokens[start].token_type is T.DISTINCT:
+            start += 1
+        plain = start < end and tokens[start].token_type not in (T.ON, T.TOP)
+        return self._between(start, end) if plain else None
+
+    def _clause(self, node: exp.Expr, keyword: T) -> Excerpt | None:
+        start = self._position(_placed_leaf(node))
+        if start is None:
+            return None
+        tokens, depth = self._tokens, 0
+        while depth or tokens[start].token_type is not keyword:
+            kind = tokens[start].token_type
+            if start == 0 or (depth == 0 and kind in _ENDS):
+                return None
+            depth = max(0, depth + (kind in _CLOSES) - (kind in _OPENS))
+            start -= 1
+        end, depth = start + 1, 0
+        while end < len(tokens):
+            kind = tokens[end].token_type
+            depth += (kind in _OPENS) - (kind in _CLOSES)
+            if depth < 0 or (depth == 0 and kind in _ENDS):
+                break
+            end += 1
+        while tokens[start - 1].token_type in _JOIN_WORDS and keyword is T.JOIN:
+            start -= 1
+        while tokens[end - 1].token_type in _JOIN_WORDS:
+            end -= 1
+        return self._between(start, end)
+
+    def _between(self, start: int, end: int) -> Excerpt:
+        """Those tokens on one line, without the comments between them."""
+        sql, words, last = self._sql, [], None
+        for token in self._tokens[start:end]:
+            if last is not None and token.start > last + 1:
+                words.append(" ")
+            if last is None or token.start > last:
+                words.append(sql[token.start : token.end + 1])
+            last = token.end
+        return Excerpt("".join(words), self._tokens[start].line)

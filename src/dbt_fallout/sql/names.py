@@ -1,0 +1,207 @@
+"""Finds the column that a name means."""
+
+from collections.abc import Iterator, Sequence
+
+from sqlglot import exp
+
+from dbt_fallout.domain import plan
+from dbt_fallout.domain.lineage import UNNAMED
+from dbt_fallout.sql.binder import Binder, Item, Scope
+from dbt_fallout.sql.tables import Column, Rest, Source
+
+
+def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
+    """`a`, `t.a`, `schema.t.a` or `a.field`. A name that binds to nothing is noted as a problem."""
+    binder = scope.binder
+    names = [binder.name(part) for part in parts]
+    if names[0] in scope.variables:
+        return _fields(binder, Column(names[0], scope.variables[names[0]]), names[1:], parts[0])
+    if len(names) > 1 and (found := _qualified(scope, names, parts)):
+        return found
+    column = find(scope, names[0], parts[0])
+    if column is None:
+        return unbound(binder, names[-1], parts[-1], ".".join(names))
+    return _fields(binder, column, names[1:], parts[0])
+
+
+def unbound(binder: Binder, name: str, at: exp.Expr, written: str | None = None) -> Column:
+    if name.lower() not in binder.traits.niladic:
+        binder.problem("missing_column", name, f"names {written or name}, which is not there", at)
+    return Column(name, binder.build.constant(f"name:{name}"), line=at.meta.get("line"))
+
+
+def find(scope: Scope, name: str, at: exp.Expr) -> Column | None:
+    """An unqualified name: inputs and aliases, then outer queries, then unlisted columns."""
+    binder = scope.binder
+    if bind := binder.named_expressions.pop(name, None):
+        column = bind(scope)
+        binder.named_expressions[name] = bind
+        return column.named(name)
+    candidates: list[Column] = []
+    for depth, level in enumerate(_levels(scope)):
+        if candidates and level.last_resort:
+            continue
+        if known := _known(level, name, at, depth):
+            candidates.append(_from_outside(binder, known, depth))
+            break
+        if name.lower() not in binder.traits.niladic:
+            guesses = guess(binder, name, at, level.inputs.rests, certain=True)
+            candidates += [_from_outside(binder, column, depth) for column in guesses]
+            if guesses and not depth:
+                level.proven.add(name)
+                level.reads += guesses
+    if not candidates and name.lower() not in binder.traits.niladic:
+        for depth, level in enumerate(_levels(scope)):
+            guesses = guess(binder, name, at, level.inputs.rests, certain=False)
+            candidates += [_from_outside(binder, column, depth) for column in guesses]
+    return one_of(binder, candidates) if candidates else None
+
+
+def in_source(binder: Binder, source: Source, name: str, at: exp.Expr) -> Column | None:
+    if columns := source.by_name.get(name):
+        return _listed(binder, columns, at)
+    guesses = guess(binder, name, at, source.rests, certain=True)
+    guesses = guesses or guess(binder, name, at, source.rests, certain=False)
+    return one_of(binder, guesses) if guesses else None
+
+
+def source_named(scope: Scope, alias: str) -> tuple[Source, int] | None:
+    alias = alias.lower()
+    for depth, level in enumerate(_levels(scope)):
+        for source in level.inputs.sources:
+            if source.alias == alias:
+                return source, depth
+    return None
+
+
+def guess(
+    binder: Binder, name: str, at: exp.Expr, rests: Sequence[Rest], *, certain: bool
+) -> list[Column]:
+    columns = [
+        binder.pick(name, r) for r in rests if r.certain == certain and name not in r.excluded
+    ]
+    line = at.meta.get("line")
+    for column in columns:
+        column.quoted = binder.is_quoted(at)
+        binder.guessed.setdefault(name, line)
+        if column.copy_of:
+            binder.named.setdefault(column.copy_of, line)
+    return columns
+
+
+def one_of(binder: Binder, columns: Sequence[Column]) -> Column:
+    if len(columns) == 1:
+        return columns[0]
+    origin = next((column.origin for column in columns if column.origin), None)
+    step = binder.build.either("ambiguous", [column.step for column in columns])
+    return Column(columns[0].name, step, origin, quoted=columns[0].quoted)
+
+
+def whole_row(binder: Binder, columns: Sequence[Column], rests: Sequence[Rest]) -> int:
+    """A row as one value, which holds its columns' names too."""
+    names = [column.name for column in columns] + [UNNAMED for rest in rests if rest.certain]
+    steps = [column.step for column in columns] + [rest.step for rest in rests if rest.certain]
+    return binder.build.call(f"row:{','.join(names)}", *steps)
+
+
+def _levels(scope: Scope | None) -> Iterator[Scope]:
+    while scope is not None:
+        yield scope
+        scope = scope.outer
+
+
+def _from_outside(binder: Binder, column: Column, depth: int) -> Column:
+    return column.at(binder.build.add(plan.OUTER, str(depth), (column.step,))) if depth else column
+
+
+def _qualified(scope: Scope, names: list[str], parts: Sequence[exp.Expr]) -> Column | None:
+    binder = scope.binder
+    for start in range(min(len(names) - 1, 3)):
+        if start and names[0] in scope.by_name:
+            break
+        if found := source_named(scope, names[start]):
+            source, depth = found
+            name, at = names[start + 1], parts[start + 1]
+            column = in_source(binder, source, name, at)
+            if column is None and names[0] in scope.by_name:
+                return None
+            if column is None:
+                return unbound(binder, name, at, f"{names[start]}.{name}")
+            if not depth:
+                scope.reads.append(column)
+            return _fields(binder, _from_outside(binder, column, depth), names[start + 2 :], at)
+    return None
+
+
+def _fields(binder: Binder, column: Column, fields: Sequence[str], at: exp.Expr) -> Column:
+    for name in fields:
+        column = Column(name, binder.build.call(f"field:{name}", column.step), at.parent)
+    return column
+
+
+def _listed(binder: Binder, columns: Sequence[Column], at: exp.Expr) -> Column:
+    name = columns[0].name
+    if binder.dialect == "snowflake":
+        quoted = binder.is_quoted(at)
+        matching = [column for column in columns if column.quoted == quoted]
+        if not matching and name.isidentifier():
+            binder.problem(
+                "missing_column", name, f"names {name} with other quoting than it has", at
+            )
+        columns = matching or columns
+    for column in columns:
+        if column.copy_of and column.copy_of not in binder.named:
+            binder.named[column.copy_of] = at.meta.get("line")
+    if len(columns) > 1:
+        if binder.traits.leftmost_wins:
+            return columns[0]
+        binder.problem("ambiguous", name, f"names {name}, which more than one input has", at)
+    return one_of(binder, columns)
+
+
+def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
+    binder, rule = scope.binder, scope.alias_rule
+    columns = scope.by_name.get(name)
+    if rule != "never" and (not columns or rule != "fallback"):
+        later = scope.later_aliases.get(name)
+        alias = scope.aliases.get(name) or (later() if later else None)
+        if alias and (chosen := _alias_or_input(scope, alias, columns, at)):
+            return chosen
+    if columns:
+        column = _listed(binder, columns, at)
+        if not depth:
+            scope.reads.append(column)
+        return column
+    for source in scope.inputs.sources:
+        if source.alias == name.lower():
+            if source.element:
+                return source.element
+            # With unnamed columns about, the name more likely is one of those.
+            if binder.traits.whole_rows and name not in scope.proven:
+                step = whole_row(binder, source.columns, source.rests)
+                guesses = guess(binder, name, at, scope.inputs.rests, certain=True)
+                return one_of(binder, [*guesses, Column(name, step, at)])
+    return None
+
+
+def _alias_or_input(
+    scope: Scope, alias: Item, columns: list[Column] | None, at: exp.Expr
+) -> Column | None:
+    """The alias, with any input that it may stand for; None where the input wins."""
+    binder, rule, name = scope.binder, scope.alias_rule, alias.column.name
+    rivals: list[Column] = []
+    if rule == "ungrouped":
+        inputs = columns or [binder.pick(name, rest) for rest in scope.inputs.rests]
+        if any(column.step in scope.group_keys for column in inputs):
+            return None
+    elif rule == "both" and columns:
+        rivals = [_listed(binder, columns, at)] if len(columns) == 1 else []
+    elif rule != "first":
+        if name in scope.proven and rule == "fallback":
+            return None
+        if not (alias.aggregated or alias.windowed):
+            rivals = guess(binder, name, at, scope.inputs.rests, certain=True)
+    scope.aggregated |= alias.aggregated
+    scope.windowed |= alias.windowed
+    scope.reads += alias.reads
+    return one_of(binder, [alias.column, *rivals])

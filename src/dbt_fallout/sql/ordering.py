@@ -1,0 +1,86 @@
+"""Binds what comes after the select list: DISTINCT, ORDER BY, LIMIT and sampling."""
+
+from sqlglot import exp
+
+from dbt_fallout.domain import lineage, plan
+from dbt_fallout.sql.binder import Scope
+from dbt_fallout.sql.expressions import value
+from dbt_fallout.sql.grouping import by_position
+from dbt_fallout.sql.tables import Table
+
+
+def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -> Table:
+    binder, build, args = scope.binder, scope.binder.build, query.args
+    rows, order = table.rows, table.order
+    distinct = args.get("distinct") if isinstance(query, exp.Select) else None
+    if clause := args.get("order"):
+        order = tuple(
+            key for entry in clause.expressions for key in _sort_keys(scope, entry, table, grouped)
+        )
+    sort = build.roles(lineage.SORT, order)
+    if distinct and distinct.args.get("on"):
+        on = distinct.args["on"]
+        keys = [_output(scope, key, table, grouped) for key in on.expressions or [on]]
+        chosen = build.role(lineage.GROUP_BY, build.call(plan.SET, *keys))
+        rows = binder.remember(
+            build.add(plan.ROWS, plan.SUBSET + "first", (rows, chosen, *sort)), distinct
+        )
+        if clause:
+            binder.remember(build.call("order", *order), clause)
+        rows = build.add(plan.KEYED, "", (rows, *keys))
+    elif distinct:
+        rows = binder.remember(build.add(plan.GROUP, "", (rows, *table.whole_row())), distinct)
+    if sample := args.get("sample"):
+        rows = sampled(scope, rows, sample)
+    cuts = [args[key] for key in ("limit", "offset") if args.get(key)]
+    if cuts:
+        if clause:
+            sort = [build.role(lineage.SORT, binder.remember(build.call("order", *order), clause))]
+        elif sort:
+            sort = [build.role(lineage.SORT, build.call("order", *order))]
+        bounds = build.roles(lineage.FILTER, [value(scope, cut) for cut in cuts])
+        rows = binder.remember(
+            build.add(plan.ROWS, plan.SUBSET + "limit", (rows, *bounds, *sort)), cuts[0]
+        )
+        if _takes_one(args.get("limit")):
+            rows = build.add(plan.KEYED, "", (rows,))
+    if (settings := args.get("settings")) and binder.dialect == "clickhouse":
+        text = ",".join(sorted(setting.sql().lower() for setting in settings))
+        rows = build.add(plan.ROWS, f"{plan.SUBSET}settings:{text}", (rows,))
+    return Table(rows, table.columns, table.rests, order)
+
+
+def sampled(scope: Scope, rows: int, clause: exp.Expr) -> int:
+    """Sampling, time travel or another modifier that chooses among a table's rows."""
+    build = scope.binder.build
+    step = build.add(
+        plan.ROWS,
+        plan.SUBSET + clause.key,
+        (rows, build.role(lineage.FILTER, value(scope, clause))),
+    )
+    return scope.binder.remember(step, clause)
+
+
+def _takes_one(limit: exp.Expr | None) -> bool:
+    if not isinstance(limit, exp.Limit) or limit.expressions or limit.args.get("limit_options"):
+        return False
+    return bool(limit.expression.is_int and limit.expression.name == "1")
+
+
+def _sort_keys(scope: Scope, entry: exp.Expr, table: Table, grouped: bool) -> list[int]:
+    node = entry.this
+    everything = isinstance(node, exp.Var) and node.name.upper() == "ALL"
+    keys = table.whole_row() if everything else [_output(scope, node, table, grouped)]
+    direction = f"sort:{bool(entry.args.get('desc'))},{bool(entry.args.get('nulls_first'))}"
+    return [scope.binder.build.call(direction, key) for key in keys]
+
+
+def _output(scope: Scope, node: exp.Expr, table: Table, grouped: bool) -> int:
+    """A bare name or an ordinal means a select item; inside an expression, inputs come first."""
+    step = by_position(scope, node, table.columns, table.rests)
+    if step is not None:
+        return step
+    traits = scope.binder.traits
+    first = isinstance(node, exp.Column) or traits.aliases_first or traits.group_by_alias_first
+    scope.alias_rule = "first" if first else "ungrouped" if grouped else "fallback"
+    return value(scope, node)

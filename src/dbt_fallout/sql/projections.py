@@ -1,0 +1,119 @@
+"""Binds a select list."""
+
+import re
+from functools import partial
+
+from sqlglot import exp
+
+from dbt_fallout.sql import expressions, stars
+from dbt_fallout.sql.binder import Item, Scope
+from dbt_fallout.sql.excerpts import line_of
+from dbt_fallout.sql.tables import Column, Rest
+
+
+def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]]:
+    traits = scope.binder.traits
+    scope.alias_rule = (
+        "first" if traits.aliases_first else "fallback" if traits.lateral_aliases else "never"
+    )
+    if traits.aliases_first:
+        for node in select.expressions:
+            if isinstance(node, exp.Alias):
+                scope.later_aliases[scope.binder.name(node.args["alias"])] = partial(
+                    _item, scope, node
+                )
+    items: list[Item] = []
+    rests: list[Rest] = []
+    for node in select.expressions:
+        if stars.is_star(node):
+            columns, more = stars.expand(scope, node, expressions.item)
+            items += [Item(column, reads=(column,)) for column in columns]
+            rests += more
+        elif spread := _spread(scope, node):
+            items += spread
+        else:
+            items.append(_item(scope, node))
+    if excluded := select.args.get("exclude"):
+        gone = {scope.binder.name(name) for name in excluded}
+        items = [item for item in items if item.column.name not in gone]
+        rests = [Rest(r.step, r.certain, r.excluded | gone, r.node, r.fields) for r in rests]
+    for item in items:
+        scope.aliases.setdefault(item.column.name, item)
+    return items, rests
+
+
+def _item(scope: Scope, node: exp.Expr) -> Item:
+    around = scope.aggregated, scope.windowed, scope.reads
+    scope.aggregated, scope.windowed, scope.reads = False, False, []
+    if scope.later_aliases and isinstance(node, exp.Alias):
+        name = scope.binder.name(node.args["alias"])
+        if scope.later_aliases.pop(name, None) is None and name in scope.aliases:
+            scope.aggregated, scope.windowed, scope.reads = around
+            return scope.aliases[name]
+    column = expressions.item(scope, node)
+    item = Item(column, scope.aggregated, scope.windowed, tuple(scope.reads))
+    scope.aggregated, scope.windowed, scope.reads = around
+    if type(node) is exp.Alias:
+        scope.aliases[column.name] = item
+    return item
+
+
+def _spread(scope: Scope, node: exp.Expr) -> list[Item]:
+    """The items that one stands for: `min(COLUMNS(...))`, `* APPLY(f)`, `explode(m) AS (k, v)`."""
+    if type(node) is exp.Column:
+        return []
+    binder = scope.binder
+    if isinstance(node, exp.Aliases | exp.Posexplode):
+        named = isinstance(node, exp.Aliases)
+        step = expressions.value(scope, node.this if named else node)
+        parts = [binder.name(alias) for alias in node.expressions] if named else ["pos", "col"]
+        call = binder.build.call
+        return [
+            Item(Column(name, call(f"part:{place}", step), node))
+            for place, name in enumerate(parts)
+        ]
+    if isinstance(node, exp.Apply):
+        function = node.expression.name
+        inner = _spread(scope, node.this) or [Item(c) for c in _listed(scope, node.this)]
+        return [_applied(scope, function, item.column, node) for item in inner]
+    if binder.dialect not in ("duckdb", "clickhouse") or not binder.spreads_columns:
+        return []
+    marks = [
+        part
+        for part in node.walk(prune=lambda part: isinstance(part, exp.Query))
+        if isinstance(part, exp.Columns) and not part.args.get("unpack")
+    ]
+    items = []
+    for column in _listed(scope, marks[0]) if marks else ():
+        scope.expanded = dict.fromkeys(map(id, marks), column)
+        item = _item(scope, node)
+        item.column.name = _spread_name(node, marks[0], column.name)
+        items.append(item)
+    scope.expanded = {}
+    return items
+
+
+def _listed(scope: Scope, node: exp.Expr) -> list[Column]:
+    columns, rests = stars.expand(scope, node, expressions.item)
+    if any(rest.certain for rest in rests):
+        raise stars.UnknownColumnsError(
+            "it applies an expression to columns that are not known", line_of(node)
+        )
+    return columns
+
+
+def _applied(scope: Scope, function: str, column: Column, node: exp.Expr) -> Item:
+    call = exp.func(function, exp.Columns(this=exp.Star()), dialect="clickhouse")
+    scope.expanded = {id(mark): column for mark in call.find_all(exp.Columns)}
+    item = _item(scope, call)
+    item.column.name, item.column.origin = f"{function}({column.name})", node
+    return item
+
+
+def _spread_name(node: exp.Expr, mark: exp.Columns, name: str) -> str:
+    if not isinstance(node, exp.Alias):
+        return name
+    match = re.search(mark.this.name, name) if mark.this.is_string else None
+    groups = [name, *(match.groups("") if match else ())]
+    filled = re.sub(r"\\(\d)", lambda m: "".join(groups[int(m[1]) : int(m[1]) + 1]), node.alias)
+    return filled.lower()

@@ -1,0 +1,75 @@
+"""Binds a query of any kind, with its CTEs."""
+
+from collections import ChainMap
+from functools import partial
+
+from sqlglot import exp
+
+from dbt_fallout.sql import (
+    joins,
+    ordering,
+    pivots,
+    recursion,
+    selects,
+    set_operations,
+    sources,
+    table_functions,
+)
+from dbt_fallout.sql.binder import Binder, Ctes, Scope
+from dbt_fallout.sql.excerpts import line_of
+from dbt_fallout.sql.expressions import item
+from dbt_fallout.sql.parsing import UnreadableError
+from dbt_fallout.sql.tables import Joined, Table, as_source
+
+# Here a CTE may read itself without the word RECURSIVE.
+_ALWAYS_RECURSIVE = ("snowflake", "tsql", "fabric")
+
+
+def bind_query(binder: Binder, node: exp.Expr, ctes: Ctes, outer: Scope | None) -> Table:
+    if clause := node.args.get("with_"):
+        ctes = _bind_ctes(binder, clause, ctes, outer)
+    if isinstance(node, exp.Select):
+        return selects.bind_select(binder, node, ctes, outer)
+    around = Scope(binder, ctes, outer, Joined(0, [], []))
+    if isinstance(node, exp.SetOperation):
+        table = set_operations.bind_set_operation(binder, node, ctes, outer)
+    elif isinstance(node, exp.Subquery | exp.Paren):
+        table = bind_query(binder, node.this, ctes, outer)
+    elif isinstance(node, exp.Values):
+        table = sources.renamed(binder, table_functions.values(around, node), node)
+    elif isinstance(node, exp.Pivot):
+        table = pivots.bind_pivot(around, joins.bind_item(around, node.this), node)
+    elif isinstance(node, exp.Table):
+        joined = joins.bind_item(around, node)
+        table = Table(joined.rows, joined.columns, joined.rests)
+    else:
+        raise UnreadableError("its SQL is not a query", line_of(node))
+    if not any(node.args.get(key) for key in ("order", "limit", "offset")):
+        return table
+    return ordering.finish(Scope(binder, ctes, outer, as_source(table, "")), node, table)
+
+
+def _bind_ctes(binder: Binder, clause: exp.With, ctes: Ctes, outer: Scope | None) -> Ctes:
+    own: dict[str, Table] = {}
+    visible: Ctes = ChainMap(own, ctes) if ctes else own  # type: ignore[arg-type]
+    recursive = clause.args.get("recursive") or binder.dialect in _ALWAYS_RECURSIVE
+    for cte in clause.expressions:
+        name, body = cte.alias.lower(), cte.this
+        if binder.relations.is_inlined(name):
+            continue
+        if cte.args.get("scalar"):
+            # ClickHouse's `WITH 1 AS k` names an expression, which binds where it is used.
+            binder.named_expressions[cte.alias] = partial(item, node=body)
+            continue
+        if name in own:
+            binder.problem("duplicate", name, f"has two CTEs named {name}", cte.args["alias"])
+        union = body.unnest()
+        if (
+            recursive
+            and isinstance(union, exp.Union)
+            and recursion.reads_itself(cte, union.expression)
+        ):
+            own[name] = recursion.bind_recursive(binder, cte, union, visible, outer)
+        else:
+            own[name] = sources.renamed(binder, bind_query(binder, body, visible, outer), cte)
+    return visible

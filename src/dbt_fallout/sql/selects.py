@@ -1,0 +1,87 @@
+"""Binds one SELECT, clause by clause."""
+
+from sqlglot import exp
+
+from dbt_fallout.domain import lineage, plan
+from dbt_fallout.sql import grouping, joins, names, ordering, projections
+from dbt_fallout.sql.binder import AliasRule, Binder, Ctes, Scope
+from dbt_fallout.sql.builder import SAME
+from dbt_fallout.sql.excerpts import line_of
+from dbt_fallout.sql.expressions import value
+from dbt_fallout.sql.parsing import UnreadableError
+from dbt_fallout.sql.stars import UnknownColumnsError
+from dbt_fallout.sql.tables import Column, Table
+
+
+def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | None) -> Table:
+    args, build, traits = select.args, binder.build, binder.traits
+    if not select.expressions:
+        raise UnknownColumnsError("its select list is empty", line_of(select))
+    scope = Scope(binder, ctes, outer, joins.bind_from(binder, select, ctes, outer))
+    scope.windows = {window.name.lower(): window for window in args.get("windows") or ()}
+    rows = scope.inputs.rows
+    if connect := args.get("connect"):
+        rows = build.add(
+            plan.ROWS, "connect", (rows, build.role(lineage.JOIN, value(scope, connect)))
+        )
+    items, rests = projections.bind_items(scope, select)
+    exploded = list(scope.exploded)
+
+    usual: AliasRule = "first" if traits.aliases_first else "fallback"
+    for key in ("prewhere", "where"):
+        rows = _filtered(scope, rows, args.get(key), usual if traits.aliases_in_where else "never")
+    keys = grouping.bind_keys(scope, args.get("group"), items, rests)
+    grouped = keys is not None or scope.group_rows is not None or bool(args.get("having"))
+    if grouped:
+        rows = grouping.group(scope, rows, keys, items, args.get("group"))
+        usual = "first" if traits.aliases_first or traits.group_by_alias_first else "ungrouped"
+    grouped_rows = rows
+    rows = window_rows = _filtered(scope, rows, args.get("having"), usual)
+
+    if not grouped and not traits.aliases_first and not traits.qualify_column_first:
+        usual = "both"
+    qualify = _condition(scope, args.get("qualify"), usual)
+    for numbering in scope.numberings:
+        rows = build.add(plan.KEYED, "", (rows, *numbering))
+    if qualify:
+        rows = binder.remember(build.add(plan.FILTER, "", (rows, *qualify)), args["qualify"])
+    if exploded:
+        rows = build.add(plan.ROWS, "explode", (rows, *build.roles(lineage.JOIN, exploded)))
+
+    table = Table(rows, [item.column for item in items], rests)
+    if not grouped:
+        table.order = scope.inputs.order
+    table = ordering.finish(scope, select, table, grouped)
+    for reserved, actual in ((scope.group_rows, grouped_rows), (scope.window_rows, window_rows)):
+        if reserved is not None:
+            build.fill(reserved, SAME, "", (actual,))
+    return _as_document(binder, select, table) if args.get("for_") else table
+
+
+def _condition(scope: Scope, clause: exp.Expr | None, rule: AliasRule) -> tuple[int, ...]:
+    if clause is None:
+        return ()
+    scope.alias_rule, scope.aggregated, scope.windowed = rule, False, False
+    condition = value(scope, clause.this)
+    early = isinstance(clause, exp.Where) and scope.aggregated
+    if early or (scope.windowed and not isinstance(clause, exp.Qualify)):
+        detail = f"its {clause.key.upper()} uses an aggregate or window that is computed after it"
+        raise UnreadableError(detail, line_of(clause))
+    return scope.binder.build.conjuncts(condition)
+
+
+def _filtered(scope: Scope, rows: int, clause: exp.Expr | None, rule: AliasRule) -> int:
+    if clause is None:
+        return rows
+    step = scope.binder.build.add(plan.FILTER, "", (rows, *_condition(scope, clause, rule)))
+    return scope.binder.remember(step, clause)
+
+
+def _as_document(binder: Binder, select: exp.Select, table: Table) -> Table:
+    """T-SQL's FOR XML and FOR JSON fold all rows into one value."""
+    build = binder.build
+    row = names.whole_row(binder, table.columns, table.rests)
+    rows = build.add(plan.GROUP, "", (table.rows,))
+    form = build.constant(select.args["for_"].sql("tsql").lower())
+    step = build.add(plan.AGGREGATE, "", (rows, row, form, *build.roles(lineage.SORT, table.order)))
+    return Table(rows, [Column("document", step, select.args["for_"])])

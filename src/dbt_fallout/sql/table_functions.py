@@ -1,0 +1,188 @@
+"""Binds FROM items that make rows out of values: UNNEST, FLATTEN, VALUES and their kin."""
+
+from sqlglot import exp
+
+from dbt_fallout.domain import lineage, plan
+from dbt_fallout.domain.dialects import fold
+from dbt_fallout.sql import structs
+from dbt_fallout.sql.binder import Scope
+from dbt_fallout.sql.excerpts import line_of
+from dbt_fallout.sql.expressions import item, value
+from dbt_fallout.sql.parsing import UnreadableError
+from dbt_fallout.sql.tables import Column, Joined, Rest, Table, as_source
+
+_FLATTEN = ("seq", "key", "path", "index", "value", "this")
+_COLUMNS = {
+    "split_to_table": ("seq", "index", "value"),
+    "splittotable": ("seq", "index", "value"),
+    "strtok_split_to_table": ("seq", "index", "value"),
+    "generator": (),
+    "string_split": ("value",),
+    "openjson": ("key", "value", "type"),
+    "posexplode": ("pos", "col"),
+    "range": ("range",),
+    "numbers": ("number",),
+    "generateseries": ("generate_series",),
+    "explodinggenerateseries": ("generate_series",),
+    **dict.fromkeys(
+        ("json_each", "jsonb_each", "json_each_text", "jsonb_each_text"), ("key", "value")
+    ),
+    **dict.fromkeys(("json_array_elements", "jsonb_array_elements"), ("value",)),
+    **dict.fromkeys(("json_array_elements_text", "jsonb_array_elements_text"), ("value",)),
+}
+
+
+def values(scope: Scope, node: exp.Values) -> Table:
+    build = scope.binder.build
+    rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in node.expressions]
+    cells = [[value(scope, cell.unalias()) for cell in row] for row in rows]
+    columns = []
+    for place, first in enumerate(rows[0] if rows else ()):
+        step = build.call("values", *(row[place] for row in cells if place < len(row)))
+        numbered = {"duckdb": f"col{place}", "trino": f"_col{place}", "spark": f"col{place + 1}"}
+        default = numbered.get(
+            scope.binder.dialect.replace("databricks", "spark"), f"column{place + 1}"
+        )
+        columns.append(Column(first.alias.lower() or default, step, first))
+    return Table(scope.binder.remember(build.add(plan.ROWS, f"values:{len(rows)}"), node), columns)
+
+
+def iterate(
+    scope: Scope, array: int, alias: str, node: exp.Expr, index: exp.Expr | None = None
+) -> Joined:
+    """One row for each element, which the alias names and whose fields are columns."""
+    binder, build = scope.binder, scope.binder.build
+    element = Column(fold(alias, binder.dialect, quoted=False), build.call("element", array), node)
+    members, rests = structs.fields(binder, element.step, node)
+    # BigQuery's `*` gives a struct's fields in place of the element.
+    spread = members and binder.dialect in ("bigquery", "trino", "athena")
+    columns = members if spread else [element]
+    if members and not spread:
+        rests = [Rest(element.step, certain=False, fields=node)]
+    if index is not None:
+        columns.append(Column(binder.name(index), build.call("index", array), node))
+    return as_source(Table(_rows(scope, array), columns, rests), alias.lower(), element)
+
+
+def array_join(scope: Scope, nodes: list[exp.Expr]) -> Table:
+    build = scope.binder.build
+    arrays = [item(scope, node) for node in nodes]
+    columns = [
+        Column(a.name, build.call("element", a.step), n) for a, n in zip(arrays, nodes, strict=True)
+    ]
+    return Table(_rows(scope, build.call("zip", *(array.step for array in arrays))), columns)
+
+
+def bind_function(scope: Scope, node: exp.Expr) -> Joined:
+    binder, build = scope.binder, scope.binder.build
+    if isinstance(node, exp.AtIndex | exp.Alias | exp.Pivot):
+        return _redshift_iteration(scope, node)
+    function = node.this if isinstance(node, exp.Lateral | exp.Table | exp.TableFromRows) else node
+    if function is None or isinstance(function, exp.Query):
+        raise UnreadableError("it has a FROM item that is not supported", line_of(node))
+    alias = node.args.get("alias") or function.args.get("alias")
+    given = (
+        [binder.name(name) for name in alias.columns] if isinstance(alias, exp.TableAlias) else []
+    )
+    name = alias.name if alias else ""
+    if isinstance(function, exp.Unnest):
+        return _unnest(scope, function, name, given)
+    if isinstance(function, exp.Literal):
+        return as_source(binder.scan(plan.EXTERNAL + function.name), name.lower())
+    if unique_id := _known_function(scope, node, function):
+        call = build.add(
+            plan.SUBQUERY, "function", (binder.scan(unique_id).rows, value(scope, function))
+        )
+    else:
+        call = value(scope, function)
+    defaults = _default_columns(scope, function)
+    if node.args.get("ordinality") and defaults is not None:
+        defaults = (*defaults, "ordinality")
+    listed = [*given, *(defaults or ())[len(given) :]]
+    columns = [
+        Column(n, build.call(f"part:{place}", call), function) for place, n in enumerate(listed)
+    ]
+    element = columns[0] if len(columns) == 1 else None
+    if (
+        element
+        and not given
+        and name
+        and binder.dialect in ("postgres", "redshift")
+        and element.name != "value"
+    ):
+        element.name = name.lower()
+    rests = []
+    if defaults is None:
+        element = element or Column(name.lower(), build.call("part:0", call), function)
+        rests = [Rest(build.call("element", call), certain=not given, fields=function)]
+    return as_source(Table(_rows(scope, call), columns, rests), name.lower(), element)
+
+
+def _known_function(scope: Scope, node: exp.Expr, function: exp.Expr) -> str | None:
+    if not isinstance(node, exp.Table) or not node.db:
+        return None
+    return scope.binder.relations.find(
+        [part for part in (node.catalog, node.db, function.name) if part]
+    )
+
+
+def _rows(scope: Scope, source: int) -> int:
+    build = scope.binder.build
+    return build.add(plan.ROWS, "elements", (build.role(lineage.JOIN, source),))
+
+
+def _default_columns(scope: Scope, function: exp.Expr) -> tuple[str, ...] | None:
+    dialect = scope.binder.dialect
+    name = function.name.lower() if isinstance(function, exp.Anonymous) else function.key
+    if isinstance(function, exp.OpenJSON) and function.expressions:
+        return tuple(scope.binder.name(column.this) for column in function.expressions)
+    if name == "explode" and dialect == "snowflake":
+        return _FLATTEN
+    if name == "generateseries" and dialect in ("tsql", "fabric"):
+        return ("value",)
+    if name == "generateseries" and function.args.get("is_end_exclusive"):
+        return ("range",)
+    if (name == "range" and dialect != "duckdb") or (name == "json_each" and dialect == "duckdb"):
+        return None
+    return _COLUMNS.get(name)
+
+
+def _unnest(scope: Scope, node: exp.Unnest, alias: str, given: list[str]) -> Joined:
+    binder, build = scope.binder, scope.binder.build
+    arrays = [value(scope, array) for array in node.expressions]
+    offset = node.args.get("offset")
+    index = (
+        offset
+        if isinstance(offset, exp.Expr)
+        else exp.to_identifier("ordinality")
+        if offset
+        else None
+    )
+    if binder.dialect == "bigquery" or (not given and len(arrays) == 1):
+        return iterate(scope, arrays[0], given[0] if given else alias or "unnest", node, index)
+    source = arrays[0] if len(arrays) == 1 else build.call("zip", *arrays)
+    paired = len(given) == len(arrays)
+    columns = [
+        Column(
+            name,
+            build.call("element", arrays[place]) if paired else build.call(f"part:{place}", source),
+            node,
+        )
+        for place, name in enumerate(given)
+    ]
+    if index is not None:
+        columns.append(Column(binder.name(index), build.call("index", source), node))
+    rests = [] if given else [Rest(build.call("element", source), certain=True, fields=node)]
+    return as_source(Table(_rows(scope, source), columns, rests), alias.lower())
+
+
+def _redshift_iteration(scope: Scope, node: exp.Expr) -> Joined:
+    """`o.items AS i AT n`, and `UNPIVOT o.attributes AS v AT k`."""
+    inner = node.this if isinstance(node, exp.Pivot) else node
+    index = inner.expression if isinstance(inner, exp.AtIndex) else None
+    named = inner.this if isinstance(inner, exp.AtIndex) else inner
+    subject = named.this if isinstance(named, exp.Alias) else named
+    if isinstance(subject, exp.Table):
+        subject = subject.to_column().unalias()
+    step = scope.binder.build.call(node.key, value(scope, subject))
+    return iterate(scope, step, named.alias_or_name, node, index)

@@ -1,0 +1,79 @@
+"""How dialects differ in the binding of names."""
+
+from dataclasses import dataclass, replace
+
+from dbt_fallout.domain.dialects import GENERIC
+
+
+@dataclass(frozen=True)
+class Traits:
+    lateral_aliases: bool = False
+    """A select item may name an earlier one, where no input column has that name."""
+    aliases_in_where: bool = False
+    aliases_first: bool = False
+    """An alias hides an input column everywhere but in its own definition."""
+    group_by_alias_first: bool = False
+    qualify_column_first: bool = False
+    using_keeps_place: bool = False
+    """`*` leaves a USING key where the left side has it, and does not move it to the front."""
+    renames_duplicates: bool = False
+    """A second column named `a` becomes `a_1`, and is no error."""
+    implicit_lateral: bool = False
+    whole_rows: bool = False
+    """A table's alias is a value."""
+    casts_keep_name: bool = False
+    plus_joins_text: bool = False
+    leftmost_wins: bool = False
+    """A name that both sides of a join have means the left one, and is no error."""
+    nested_tables: bool = False
+    """`from t, t.items` iterates over a column."""
+    niladic: frozenset[str] = frozenset()
+    """Names that look like columns and are not."""
+
+
+_NILADIC = frozenset(
+    "current_date current_time current_timestamp current_user current_role current_schema "
+    "current_catalog localtime localtimestamp session_user system_user sysdate user".split()
+)
+_BASE = Traits(niladic=_NILADIC)
+_SPARK = replace(
+    _BASE, lateral_aliases=True, casts_keep_name=True, niladic=_NILADIC | {"_metadata"}
+)
+_TSQL = replace(_BASE, plus_joins_text=True)
+_LENIENT = replace(_BASE, lateral_aliases=True, aliases_in_where=True)
+
+TRAITS = {
+    GENERIC: replace(_LENIENT, whole_rows=True, plus_joins_text=True),
+    "athena": replace(_BASE, niladic=_NILADIC | {"$path"}),
+    "bigquery": replace(
+        _BASE,
+        group_by_alias_first=True,
+        whole_rows=True,
+        nested_tables=True,
+        niladic=_NILADIC
+        | {"current_datetime", "_table_suffix", "_partitiondate", "_partitiontime", "_file_name"}
+        | {"_dbt_max_partition"},
+    ),
+    "clickhouse": replace(_LENIENT, aliases_first=True, using_keeps_place=True, leftmost_wins=True),
+    "databricks": _SPARK,
+    "duckdb": replace(
+        _LENIENT,
+        qualify_column_first=True,
+        using_keeps_place=True,
+        renames_duplicates=True,
+        implicit_lateral=True,
+        whole_rows=True,
+        niladic=_NILADIC | {"rowid"},
+    ),
+    "fabric": _TSQL,
+    "postgres": replace(_BASE, whole_rows=True, casts_keep_name=True, niladic=_NILADIC | {"ctid"}),
+    "redshift": replace(_LENIENT, casts_keep_name=True, plus_joins_text=True, nested_tables=True),
+    "snowflake": replace(
+        _LENIENT,
+        qualify_column_first=True,
+        niladic=_NILADIC | {"level", "connect_by_root", "metadata$action", "metadata$filename"},
+    ),
+    "spark": _SPARK,
+    "trino": replace(_BASE, niladic=_NILADIC | {"$path"}),
+    "tsql": _TSQL,
+}
