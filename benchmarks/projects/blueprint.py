@@ -53,14 +53,18 @@ class Model:
 
 @dataclass(frozen=True)
 class Edit:
-    """A replacement in one file. `{n}` in `new` makes each application one never seen before."""
+    """A replacement in one file, or with no `old`, an addition at its end.
+
+    `{n}` in `new` makes each application one that no cache has seen.
+    """
 
     path: str
     old: str
     new: str
 
     def apply(self, text: str, number: int) -> str:
-        return text.replace(self.old, self.new.replace("{n}", str(number)), 1)
+        new = self.new.replace("{n}", str(number))
+        return text.replace(self.old, new, 1) if self.old else text + new
 
 
 @dataclass

@@ -1,0 +1,1 @@
+"""Whole-process times and memory, beside other tools."""

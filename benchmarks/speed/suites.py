@@ -1,0 +1,98 @@
+"""What is measured. Each suite yields the paragraphs of its report as they are ready."""
+
+import shutil
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from benchmarks.projects.repository import write_repository
+from benchmarks.projects.stress import SHAPES
+from benchmarks.speed import real
+from benchmarks.speed.bench import Bench
+from benchmarks.speed.table import Row, Table
+
+CHECK = "check, warm cache"
+ODS_IMPACT, ODS_GRAPH, PYTHON = "ODS impact --base", "ODS graph", "python -c pass"
+EDITS = {"hub": "busiest staging model", "worst": "worst edit"}
+
+
+def generated(scratch: Path, shape: str, size: int) -> Bench:
+    project = SHAPES[shape][0](size)
+    folder = scratch / f"{shape}-{size}"
+    shutil.rmtree(folder, ignore_errors=True)
+    write_repository(project, folder / "project")
+    return Bench(folder / "project", project.edits, folder / "scratch")
+
+
+def copied(scratch: Path, project: Path) -> Bench:
+    copy = real.copy_project(project, scratch / "copy")
+    return Bench(copy, real.choose_edits(copy, scratch / "copy"), scratch / "scratch")
+
+
+def _heading(bench: Bench, title: str, edits: Sequence[str] = ("column",)) -> str:
+    megabytes = (bench.target / "manifest.json").stat().st_size / 1e6
+    reaches = [f"{EDITS.get(name, 'column edit')}: {bench.reach(name)}" for name in edits]
+    return "\n".join([f"# {title}, manifest of {megabytes:.1f} MB", *reaches])
+
+
+def ratios(
+    table: Table, bench: Bench, title: str, peers: Sequence[str], gated: bool
+) -> Iterator[str]:
+    yield _heading(bench, title, list(bench.edits))
+    rows = [
+        Row(ODS_IMPACT, bench.ods_impact, prepare=bench.ods_impact),
+        Row(CHECK, bench.check, ODS_IMPACT, 0.2, 150, prepare=bench.check_cold),
+        Row("check, manifest rewritten", bench.check_after_dbt, ODS_IMPACT, 0.3),
+        Row("check, no cache", bench.check_cold, ODS_IMPACT, 0.6),
+        Row(PYTHON, bench.python),
+        Row("check, no dbt file", bench.check_other_file, PYTHON, 5),
+        Row(ODS_GRAPH, bench.ods_graph),
+        Row("graph, no cache", bench.graph_cold, ODS_GRAPH, 2),
+        Row("graph, warm cache", bench.graph, ODS_GRAPH, 0.6),
+    ]
+    for name in sorted(bench.edits.keys() & EDITS.keys()):
+        theirs, ours = f"{ODS_IMPACT}, {EDITS[name]}", f"check, {EDITS[name]}"
+        rows += [
+            Row(theirs, partial(bench.ods_impact, name)),
+            Row(f"{ours}, no cache", partial(bench.check_cold, name), theirs),
+            Row(f"{ours}, warm cache", partial(bench.check, name), theirs),
+        ]
+    rows += [Row(peer, getattr(bench, peer), CHECK, once=True) for peer in peers]
+    yield table.measure(rows if gated else [row._replace(most=None) for row in rows])
+
+
+def scaling(table: Table, scratch: Path, models: int, gated: bool) -> Iterator[str]:
+    """A tenth, once, five and ten times the size. Only the first three have a target."""
+    sizes = {models // 10: None, models: 1.3, models * 5: 2, models * 10: None}
+    smallest = f"{CHECK}, {models // 10:,} models"
+    for size, most in sizes.items():
+        bench = generated(scratch, "layered", size)
+        yield _heading(bench, f"{size:,} models")
+        name = f"{CHECK}, {size:,} models"
+        yield table.measure(
+            [
+                Row(f"check, no cache, {size:,} models", bench.check_cold),
+                Row(name, bench.check, smallest, most if gated else None),
+            ]
+        )
+        shutil.rmtree(bench.project.parent)
+
+
+def stress(table: Table, scratch: Path, share: float) -> Iterator[str]:
+    """Each shape at half its size and then whole: where cost is linear, the ratio is at most 2."""
+    for shape, (_, usual, unit) in SHAPES.items():
+        whole = max(4, round(usual * share))
+        for size in (whole // 2, whole) if shape != "layered" else ():
+            bench = generated(scratch, shape, size)
+            yield _heading(bench, f"{size:,} {unit}")
+            work = {
+                "check, no cache": bench.check_cold,
+                CHECK: bench.check,
+                "graph, no cache": bench.graph_cold,
+            }
+            rows = [
+                Row(f"{name}, {size}", run, f"{name}, {whole // 2}" if size == whole else "")
+                for name, run in work.items()
+            ]
+            yield table.measure(rows)
+            shutil.rmtree(bench.project.parent)
