@@ -111,7 +111,5 @@ class Rendered(Struct, frozen=True):
     opacity: Opacity | None = None
     content: str = ""
     """With an `opacity`: a digest of its code and of the macros and vars that it may use."""
-    untaken: dict[str, str] = {}
-    """See `Project.untaken_branches`."""
     route: str = "rendered"
     """`rendered`, or `compiled` where it is dbt's own SQL."""

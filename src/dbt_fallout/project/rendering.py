@@ -1,0 +1,198 @@
+"""A node's SQL at one revision: rendered by us and checked against dbt's, or else dbt's own."""
+
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.nodes import Node
+from dbt_fallout.domain.rendering import Host, Rendered, Template
+from dbt_fallout.project.cache import Cache
+from dbt_fallout.project.rendering_branches import UNEXPLORED, flipped_by, untaken_branches
+from dbt_fallout.project.rendering_cache import Renderings
+from dbt_fallout.project.rendering_evidence import Evidence
+from dbt_fallout.project.rendering_trust import Trust
+from dbt_fallout.templating.closure import closure
+from dbt_fallout.templating.dbt_sql import is_stub, relocated, unwrapped
+from dbt_fallout.templating.facts import Facts
+from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
+from dbt_fallout.templating.locate import names, source_line
+from dbt_fallout.templating.outcome import Failure, Outcome
+from dbt_fallout.templating.python_models import read_python
+from dbt_fallout.templating.scan import Reference, conditional_digest, references
+
+if TYPE_CHECKING:
+    from dbt_fallout.project.compile import Compiler
+
+_COMPILE = "Run `dbt compile`, or pass --compile."
+_REMEDIES = {
+    "warehouse": _COMPILE,
+    "columns": "Run `dbt docs generate`, so that the catalog lists them.",
+    "limit": _COMPILE,
+}
+_MEND = "Mend the Jinja. If dbt compiles it, run `dbt compile` or pass --compile."
+_PYTHON = Opacity("no_column_info", "python_model", "it is a Python model")
+_UNEXPLORED = Opacity(
+    "unresolved", "other", "it has Jinja branches that cannot be rendered in this environment"
+)
+
+
+class SqlSource:
+    """One for each revision. `evidence` is shared by all; `compiler` is given for `--compile`."""
+
+    def __init__(
+        self,
+        host: Host,
+        cache: Cache,
+        evidence: Evidence | None = None,
+        compiler: "Compiler | None" = None,
+    ) -> None:
+        self._facts = Facts(host)
+        self._evidence = evidence or Evidence(cache, None)
+        self._compiler = compiler
+        self.renderings = Renderings(self._facts, cache)
+        self.trust = Trust(self._facts, cache, self._evidence)
+
+    def get(self, template: Template) -> Rendered:
+        """Never raises for bad Jinja. It may call `host.columns` for the node's parents."""
+        if template.node.language == "python":
+            return self._python(template)
+        outcome = self.renderings.render(template)
+        if outcome.failure:
+            return self._from_dbt(template, outcome, _opacity(outcome.failure))
+        if difference := self.trust.disagreement(template, outcome):
+            detail = (
+                "our rendering of it differs from dbt's "
+                f"(ours has `{difference.ours}` where dbt's has `{difference.dbts}`)"
+            )
+            return self._from_dbt(
+                template, outcome, Opacity("unresolved", "other", detail, _COMPILE)
+            )
+        return self._rendered(template, outcome)
+
+    def untaken(self, template: Template) -> dict[str, str]:
+        """See `Project.untaken_branches`. It renders the template once for each condition."""
+        rendered = self.get(template)
+        if rendered.opacity:
+            return {}
+        if rendered.route == "compiled":
+            return {UNEXPLORED: hidden} if (hidden := self._hidden_code(template)) else {}
+        return untaken_branches(
+            self.renderings.render(template),
+            lambda flipped: self.renderings.render(template, flipped),
+            lambda: self._hidden_code(template),
+        )
+
+    def when(self, template: Template, condition: str) -> Rendered:
+        """`get`, with one of its `untaken` conditions decided the other way."""
+        taken = self.get(template)
+        if taken.opacity or (taken.route == "compiled" and condition != UNEXPLORED):
+            return taken
+        if condition == UNEXPLORED:
+            content = self.untaken(template).get(UNEXPLORED)
+            unexplored = Rendered(
+                None, None, taken.parents, taken.config, _UNEXPLORED, content or ""
+            )
+            return unexplored if content else taken
+        outcome = self.renderings.render(template, flipped_by(condition))
+        # A branch that fails is covered by `UNEXPLORED`.
+        return taken if outcome.failure else self._rendered(template, outcome)
+
+    def declared(self, template: Template) -> Rendered:
+        """What `dbt parse` would learn: only `config` and `parents`. Never calls `host.columns`."""
+        if template.node.language == "python":
+            return self._python(template)
+        outcome = self.renderings.declare(template)
+        return Rendered("", None, self._parents(template, outcome), outcome.config)
+
+    def locate(self, template: Template, line: int | None, name: str | None = None) -> int | None:
+        """The line of `template.text` for a line of its rendered SQL, on which `name` stands."""
+        rendered = self.get(template)
+        if rendered.sql is None and line is not None:
+            return line
+        if line is None or rendered.sql is None:
+            lines = enumerate(template.text.split("\n"), 1)
+            return next((number for number, text in lines if name and names(text, name)), None)
+        texts = [rendered.sql, *([rendered.incremental_sql] if rendered.incremental_sql else [])]
+        on_line = ((sql, "".join(sql.split("\n")[line - 1 : line])) for sql in texts)
+        fitting = (sql for sql, text in on_line if (names(text, name) if name else text.strip()))
+        return source_line(template.text, next(fitting, texts[0]), line, name)
+
+    def _rendered(self, template: Template, outcome: Outcome) -> Rendered:
+        parents = self._parents(template, outcome)
+        return Rendered(outcome.sql, outcome.incremental_sql, parents, outcome.config)
+
+    def _python(self, template: Template) -> Rendered:
+        model = read_python(template.text)
+        parents = self._resolved(template.node, (), model.references)
+        return Rendered(None, None, parents, model.config, _PYTHON, model.content)
+
+    def _from_dbt(self, template: Template, outcome: Outcome, opacity: Opacity) -> Rendered:
+        parents = self._parents(template, outcome)
+        used = closure(template.text, template.node.package, self._facts)
+        content = digest(code_digest(template.text), used.digest())
+        sql, problem = self._dbts_sql(template, content)
+        if sql is not None:
+            sql = relocated(unwrapped(sql), (*parents, template.node))
+            if not outcome.failure or outcome.sql is None:
+                return Rendered(sql, None, parents, outcome.config, route="compiled")
+            # Only the incremental branch failed, which dbt compiles only once the table exists.
+            if sql_tokens(sql) != sql_tokens(outcome.sql):
+                return Rendered(outcome.sql, sql, parents, outcome.config, route="compiled")
+        if problem:
+            opacity = Opacity(opacity.status, opacity.reason, opacity.detail, problem, opacity.line)
+        return Rendered(None, None, parents, outcome.config, opacity, content)
+
+    def _dbts_sql(self, template: Template, content: str) -> tuple[str | None, str]:
+        """The SQL, or else why `--compile` gave none."""
+        known = self.trust.compiled_sql(template)
+        compiler, node = self._compiler, template.node
+        # Where the text was edited, the other side is compiled now; so then is this one.
+        if compiler is None or (
+            known is not None and compiler.is_on_disk(node.path, template.text)
+        ):
+            return known, ""
+        key, now = digest(node.unique_id, content), self._evidence.compiled_now
+        if key not in now:
+            sql, problem = compiler.compile(node)
+            if sql is None or is_stub(sql):
+                return known, problem
+            now[key] = sql
+        return now[key], ""
+
+    def _hidden_code(self, template: Template) -> str:
+        """A digest of the conditional code of a template and its macros; empty if there is none."""
+        text, package = template.text, template.node.package
+        own = (package, self._facts.settings.project)
+        macros = (m.source for m in closure(text, package, self._facts).macros if m.package in own)
+        parts = [
+            (hidden, closure(source, package, self._facts).digest())
+            for source in (text, *macros)
+            if (hidden := conditional_digest(source))
+        ]
+        return digest(parts) if parts else ""
+
+    def _parents(self, template: Template, outcome: Outcome) -> tuple[Node, ...]:
+        found = _in_hooks(outcome.config)
+        if outcome.failure:
+            found += references(template.text)
+        return self._resolved(template.node, outcome.parents, found)
+
+    def _resolved(
+        self, caller: Node, known: tuple[Node, ...], found: Iterable[Reference]
+    ) -> tuple[Node, ...]:
+        nodes = (*known, *(self._facts.resolve(caller, reference) for reference in found))
+        return tuple({node.unique_id: node for node in nodes}.values())
+
+
+def _in_hooks(config: Mapping[str, Any]) -> list[Reference]:
+    hooks = [config[key] for key in ("pre_hook", "post_hook") if config.get(key)]
+    items = [item for hook in hooks for item in (hook if isinstance(hook, list) else [hook])]
+    texts = (item.get("sql") if isinstance(item, dict) else item for item in items)
+    return [found for text in texts if isinstance(text, str) for found in references(text)]
+
+
+def _opacity(failure: Failure) -> Opacity:
+    remedy = _REMEDIES.get(failure.cause, _MEND)
+    if failure.cause == "columns":
+        return Opacity("no_column_info", "missing_catalog", failure.detail, remedy, failure.line)
+    return Opacity("unresolved", "other", failure.detail, remedy, failure.line)

@@ -1,0 +1,95 @@
+"""Follows, during one rendering, which conditions depend on the environment, and flips some.
+
+A condition depends on it if evaluating it reads a var, the target, a flag or an environment
+variable, or if it names a variable that was set from one. It is known by its normalised text,
+with such variables replaced by what they were set from.
+"""
+
+import re
+from collections.abc import Iterable
+from contextvars import ContextVar
+from typing import Any, NamedTuple, NoReturn
+
+from dbt_fallout.templating.errors import RenderError
+from dbt_fallout.templating.placeholders import placeholder
+
+NAME = re.compile("\0(\\w+)\0")
+"""How a variable stands in the text of an expression."""
+_LONGEST_ORIGIN = 400
+
+
+class Traced(NamedTuple):
+    """An argument on its way to a macro, with what it was worked out from."""
+
+    value: Any
+    origin: str
+
+
+class StandIn(str):
+    """A value that only another environment has. It has whatever field is asked of it."""
+
+    def __iter__(self) -> NoReturn:
+        raise RenderError(f"it loops over {self.strip('_').removeprefix('var_')}, which is not set")
+
+    def __getattr__(self, name: str) -> "StandIn":
+        if name.startswith("_") or name in ("unsafe_callable", "alters_data", "jinja_pass_arg"):
+            raise AttributeError(name)
+        return StandIn(placeholder("var", f"{self.strip('_').removeprefix('var_')}_{name}"))
+
+    def get(self, name: str, default: Any = None) -> "StandIn":
+        return self.__getattr__(name)
+
+
+class Conditions:
+    def __init__(self, flipped: frozenset[str]) -> None:
+        self.flipped = flipped
+        self.met: dict[str, None] = {}
+        self.reads = 0
+        """How often the environment has been read."""
+        self.frames: list[dict[str, str]] = [{}]
+        """For each macro being run, the origins of its variables that depend on the environment."""
+
+    def flips(self, condition: str) -> bool:
+        self.met[condition] = None
+        return condition in self.flipped
+
+    def test(self, text: str, before: int, value: Any) -> bool:
+        origin = self._origin(text, before)
+        # A condition and its negation are decided by the same thing.
+        return bool(value) != (origin is not None and self.flips(re.sub("^(not )+", "", origin)))
+
+    def assign(self, names: tuple[str, ...], text: str, before: int, value: Any) -> Any:
+        self._bind(names, self._origin(text, before))
+        return value
+
+    def argument(self, text: str, before: int, value: Any) -> Any:
+        origin = self._origin(text, before)
+        return value if origin is None else Traced(value, origin)
+
+    def loop(self, names: tuple[str, ...], text: str, before: int, items: Iterable[Any]) -> Any:
+        origin = self._origin(text, before)
+        self._bind(names, origin and f"each of {origin}")
+        if origin is None:
+            return items
+        if found := list(items):
+            return found
+        if not self.flips(f"{origin} has items"):
+            return []
+        stand_ins = tuple(StandIn(placeholder("var", f"item{i}")) for i in range(len(names)))
+        return [stand_ins if len(names) > 1 else stand_ins[0]]
+
+    def _bind(self, names: tuple[str, ...], origin: str | None) -> None:
+        for name in names:
+            if origin is None:
+                self.frames[-1].pop(name, None)
+            else:
+                self.frames[-1][name] = origin
+
+    def _origin(self, text: str, before: int) -> str | None:
+        frame = self.frames[-1]
+        if self.reads == before and not (frame and any(n in frame for n in NAME.findall(text))):
+            return None
+        return NAME.sub(lambda name: frame.get(name[1], name[1]), text)[:_LONGEST_ORIGIN]
+
+
+CONDITIONS: ContextVar[Conditions] = ContextVar("conditions")

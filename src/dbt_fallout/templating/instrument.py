@@ -1,0 +1,124 @@
+"""Rewrites a template's syntax tree so that its loops are counted and its conditions followed."""
+
+from typing import Any
+
+from jinja2 import nodes
+from jinja2.visitor import NodeTransformer
+
+_READERS = ("var", "env_var")
+_POSITIVE = {"ne": "eq", "notin": "in"}
+_SYMBOLS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<="}
+
+
+def _hook(name: str, line: int, *args: Any) -> nodes.Expr:
+    """A filter, since the sandbox makes a call cost several times as much."""
+    values = [arg if isinstance(arg, nodes.Node) else nodes.Const(arg) for arg in args]
+    first, *rest = values or [nodes.Const(None)]
+    return nodes.Filter(first, f"fallout_{name}", rest, [], None, None, lineno=line)
+
+
+class Bounding(NodeTransformer):
+    def visit_For(self, node: nodes.For) -> nodes.Node:
+        self.generic_visit(node)
+        node.iter = _hook("counted", node.lineno, node.iter)
+        return node
+
+    def visit_Concat(self, node: nodes.Concat) -> nodes.Node:
+        self.generic_visit(node)
+        return _hook("made", node.lineno, node)
+
+
+class Following(NodeTransformer):
+    """See `Conditions`. Each text is taken before the expression below it is rewritten."""
+
+    def visit_If(self, node: nodes.If | nodes.CondExpr) -> nodes.Node:
+        text = describe(node.test)
+        self.generic_visit(node)
+        node.test = _followed("test", node.test, text)  # type: ignore[arg-type]
+        return node
+
+    visit_CondExpr = visit_If
+
+    def visit_Assign(self, node: nodes.Assign) -> nodes.Node:
+        text = describe(node.node)
+        self.generic_visit(node)
+        if isinstance(node.target, nodes.NSRef):
+            # Its other fields may still depend on the environment, so it counts as an input.
+            name = node.target.name
+            node.node = _followed("assign", node.node, (name,), f"{text} in \0{name}\0")
+        else:
+            node.node = _followed("assign", node.node, _names(node.target), text)
+        return node
+
+    def visit_For(self, node: nodes.For) -> nodes.Node:
+        text = describe(node.iter)
+        test = describe(node.test) if node.test else ""
+        self.generic_visit(node)
+        node.iter = _followed("loop", node.iter, _names(node.target), text)
+        if node.test:
+            node.test = _followed("test", node.test, test)
+        return node
+
+    def visit_Call(self, node: nodes.Call) -> nodes.Node:
+        texts = [describe(arg) for arg in (*node.args, *(k.value for k in node.kwargs))]
+        self.generic_visit(node)
+        node.args = [_argument(arg, text) for arg, text in zip(node.args, texts, strict=False)]
+        for keyword, text in zip(node.kwargs, texts[len(node.args) :], strict=True):
+            keyword.value = _argument(keyword.value, text)
+        return node
+
+
+def _followed(hook: str, value: nodes.Node, *args: Any) -> nodes.Expr:
+    return _hook(hook, value.lineno, *args, _hook("reads", value.lineno), value)
+
+
+def _argument(value: nodes.Expr, text: str) -> nodes.Expr:
+    return _followed("argument", value, text) if "\0" in text else value
+
+
+def _names(target: nodes.Node) -> tuple[str, ...]:
+    names = [target] if isinstance(target, nodes.Name) else target.find_all(nodes.Name)
+    return tuple(name.name for name in names)
+
+
+def describe(node: Any) -> str:
+    """An expression's text, whatever its quotes and layout, with each variable between NULs."""
+    match node:
+        case nodes.Name():
+            return f"\0{node.name}\0"
+        case nodes.Const():
+            return repr(node.value)
+        case nodes.Getattr():
+            return f"{describe(node.node)}.{node.attr}"
+        case nodes.Getitem(arg=nodes.Const(value=str() as key)):
+            return f"{describe(node.node)}.{key}"
+        case nodes.Getitem():
+            return f"{describe(node.node)}[{describe(node.arg)}]"
+        case nodes.Call(node=nodes.Name(name=name), args=[first, *_]) if name in _READERS:
+            # A default is not part of which setting decides.
+            return f"\0{name}\0({describe(first)})"
+        case nodes.Call():
+            return f"{describe(node.node)}({_listed([*node.args, *node.kwargs])})"
+        case nodes.Filter() | nodes.Test():
+            word = "|" if isinstance(node, nodes.Filter) else "is"
+            args = _listed([*node.args, *node.kwargs])
+            return f"{describe(node.node)} {word} {node.name}" + (f"({args})" if args else "")
+        case nodes.Compare(ops=[nodes.Operand(op=op, expr=right)]) if op in _POSITIVE:
+            positive = nodes.Compare(node.expr, [nodes.Operand(_POSITIVE[op], right)])
+            return f"not {describe(positive)}"
+        case nodes.Compare():
+            rest = (f" {_SYMBOLS.get(o.op, o.op)} {describe(o.expr)}" for o in node.ops)
+            return describe(node.expr) + "".join(rest)
+        case nodes.BinExpr():
+            return f"({describe(node.left)} {node.operator} {describe(node.right)})"
+        case nodes.UnaryExpr():
+            return f"{node.operator} {describe(node.node)}"
+        case nodes.Keyword():
+            return f"{node.key}={describe(node.value)}"
+        case nodes.Node():
+            return f"[{_listed(list(node.iter_child_nodes()))}]"
+    return ""
+
+
+def _listed(items: list[Any]) -> str:
+    return ", ".join(describe(item) for item in items)

@@ -1,0 +1,116 @@
+"""Splits Jinja and SQL into pieces with regular expressions, which is far cheaper than Jinja."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+
+_OPENING = re.compile(r"\{[{%#]")
+_INSIDE_TAG = re.compile(rf"{STRING}|%\}}|[{{}}]", re.S)
+_RAW = re.compile(r"\{%[-+]?\s*raw\s*-?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}", re.S)
+_TAG_TOKEN = re.compile(rf"{STRING}|\w+|\S", re.S)
+_KEYWORD = re.compile(r"\w*")
+
+# A backslash escapes a quote only in some dialects; `'it\'s'` and `'\'` are told apart by
+# what follows the quote.
+SQL_TOKEN = re.compile(
+    r"""(?P<comment>--[^\n]*|/\*.*?\*/)|'(?:\\\\|\\'(?=\w)|[^']|'')*'|"[^"]*"|`[^`]*`|\w+|\S""",
+    re.S,
+)
+
+
+class Piece(NamedTuple):
+    kind: Literal["data", "comment", "value", "block", "raw", "broken"]
+    start: int
+    text: str
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.text)
+
+    @property
+    def inside(self) -> str:
+        """A tag's code, without delimiters and whitespace control."""
+        code = self.text[2:-2]
+        return code[code.startswith(("-", "+")) : len(code) - code.endswith(("-", "+"))].strip()
+
+    @property
+    def keyword(self) -> str:
+        found = _KEYWORD.match(self.inside) if self.kind == "block" else None
+        return found.group() if found else ""
+
+
+def has_jinja(text: str) -> bool:
+    return _OPENING.search(text) is not None
+
+
+def pieces(text: str) -> Iterator[Piece]:
+    """Covers the whole text. A delimiter that is never closed is a `broken` piece of its own."""
+    position = 0
+    while opening := _OPENING.search(text, position):
+        if opening.start() > position:
+            yield Piece("data", position, text[position : opening.start()])
+        piece = _piece_at(text, opening.start())
+        yield piece
+        position = piece.end
+    if position < len(text):
+        yield Piece("data", position, text[position:])
+
+
+def _piece_at(text: str, start: int) -> Piece:
+    marker = text[start + 1]
+    if marker == "#":
+        if (end := text.find("#}", start + 2)) >= 0:
+            return Piece("comment", start, text[start : end + 2])
+    elif marker == "%" and (raw := _RAW.match(text, start)):
+        return Piece("raw", start, raw.group())
+    elif end := _tag_end(text, start):
+        return Piece("block" if marker == "%" else "value", start, text[start:end])
+    return Piece("broken", start, text[start : start + 2])
+
+
+def _tag_end(text: str, start: int) -> int:
+    closing = "%}" if text[start + 1] == "%" else "}}"
+    depth = 0
+    for token in _INSIDE_TAG.finditer(text, start + 2):
+        if not depth and text.startswith(closing, token.start()):
+            return token.start() + 2
+        depth += (token.group() == "{") - (token.group() in ("}", "%}"))
+        if depth < 0:
+            break
+    return 0
+
+
+def without_comments(text: str) -> str:
+    return "".join(p.text for p in pieces(text) if p.kind != "comment") if "{#" in text else text
+
+
+def sql_tokens(sql: str) -> list[str]:
+    """Without comments, and in lower case outside quotes."""
+    tokens = (token.group() for token in SQL_TOKEN.finditer(sql) if not token.lastgroup)
+    return [token if token[0] in "'\"`" else token.lower() for token in tokens]
+
+
+def code_digest(text: str) -> str:
+    """A digest of a template that comments, layout and the case of its SQL do not move."""
+    tags: list[list[str]] = []
+    sql: list[str] = []
+    for piece in pieces(text):
+        if piece.kind in ("value", "block"):
+            # Listed apart from the SQL, as a tag inside an SQL comment still runs.
+            tags.append([_requoted(token) for token in _TAG_TOKEN.findall(piece.inside)])
+            sql.append(f"_tag{len(tags)}_" if piece.kind == "value" else f" _tag{len(tags)}_ ")
+        elif piece.kind != "comment":
+            sql.append(piece.text)
+    return digest(tags, sql_tokens("".join(sql)))
+
+
+def _requoted(token: str) -> str:
+    return f"'{token[1:-1]}'" if len(token) > 1 and token[0] == '"' else token
+
+
+def digest(*parts: object) -> str:
+    """For values whose `repr` is stable."""
+    return hashlib.blake2b(repr(parts).encode(errors="replace"), digest_size=12).hexdigest()

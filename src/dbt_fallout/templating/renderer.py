@@ -1,0 +1,122 @@
+"""Renders one node's template with Jinja, as dbt would."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import jinja2
+
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.rendering import Template
+from dbt_fallout.templating.conditions import CONDITIONS, Conditions
+from dbt_fallout.templating.errors import RenderError
+from dbt_fallout.templating.facts import Reads
+from dbt_fallout.templating.limits import budgeted
+from dbt_fallout.templating.namespace import Namespace
+from dbt_fallout.templating.outcome import Failure, Outcome, merge_config
+from dbt_fallout.templating.placeholders import settle
+from dbt_fallout.templating.run import Run
+from dbt_fallout.templating.sandbox import compiled
+from dbt_fallout.templating.stand_ins import check_stars
+
+_LONGEST_DETAIL = 300
+
+
+def render(template: Template, reads: Reads, flipped: frozenset[str] = frozenset()) -> Outcome:
+    """Never raises for bad Jinja. `flipped` names the conditions to decide the other way."""
+    conditions = Conditions(flipped)
+    runs: list[Run] = []
+
+    def attempt(calls: dict[str, Any], **mode: bool) -> str | Failure:
+        config = dict(template.config)
+        merge_config(config, calls)
+        runs.append(Run(template, reads, conditions, config, **mode))
+        return _attempt(runs[-1])
+
+    sql = attempt({})
+    if isinstance(sql, Failure) and sql.cause != "limit":
+        # dbt's parsing pass skips the warehouse, and so gets as far as every config and ref.
+        attempt({}, execute=False)
+    calls = runs[0].config_calls | runs[-1].config_calls
+    if runs[0].read_config and calls:
+        sql = attempt(calls)
+    again: str | Failure | None = None
+    if isinstance(sql, str) and runs[-1].asked_if_built:
+        again = attempt(calls, built=True)
+    texts = [text for text in (sql, again) if isinstance(text, str)]
+    influences, printed = _influences(runs, "\n".join(texts))
+    return Outcome(
+        sql if isinstance(sql, str) else None,
+        again if isinstance(again, str) and again != sql else None,
+        tuple({key: node for run in runs for key, node in run.parents.items()}.values()),
+        calls,
+        next((result for result in (sql, again) if isinstance(result, Failure)), None),
+        tuple(conditions.met),
+        influences,
+        printed,
+    )
+
+
+def declare(template: Template, reads: Reads) -> Outcome:
+    """dbt's parsing pass: the config and the parents, without a look at any relation."""
+    run = Run(template, reads, Conditions(frozenset()), dict(template.config), execute=False)
+    result = _attempt(run)
+    return Outcome(
+        result if isinstance(result, str) else None,
+        parents=tuple(run.parents.values()),
+        config=run.config_calls,
+        failure=result if isinstance(result, Failure) else None,
+    )
+
+
+def render_setting(template: Template, reads: Reads) -> str:
+    result = _attempt(Run(template, reads, Conditions(frozenset()), {}), is_sql=False)
+    if isinstance(result, Failure):
+        raise RenderError(result.detail)
+    return result
+
+
+def _attempt(run: Run, *, is_sql: bool = True) -> str | Failure:
+    text = run.template.text
+    run.conditions.frames[:] = [{}]
+    token = CONDITIONS.set(run.conditions)
+    code = None
+    try:
+        with budgeted():
+            code = compiled(text, followed=True)
+            sql = Namespace(run).render(text)
+        check_stars(sql)
+        return settle(sql) if is_sql else sql
+    except FalloutError:
+        raise
+    except Exception as error:  # noqa: BLE001 - a template can raise anything
+        return _failure(error, code.line_of(error) if code else None)
+    finally:
+        CONDITIONS.reset(token)
+
+
+def _failure(error: Exception, line: int | None) -> Failure:
+    if isinstance(error, RenderError):
+        return Failure(error.cause, error.detail[:_LONGEST_DETAIL], line or error.line)
+    if isinstance(error, RecursionError | MemoryError):
+        return Failure("limit", "its Jinja nests too deeply or takes too much memory", line)
+    kind = "" if isinstance(error, jinja2.TemplateError) else f"{type(error).__name__}: "
+    return Failure("error", f"its Jinja fails: {kind}{error}"[:_LONGEST_DETAIL], line)
+
+
+def _influences(runs: Iterable[Run], sql: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """A setting that is only printed can explain a difference just where it stands."""
+    influences: set[str] = set()
+    printed: set[str] = set()
+    for run in runs:
+        influences |= run.influences
+        if any(
+            not key.endswith(" is set") and "target.type" not in key for key in run.conditions.met
+        ):
+            influences.add("settings")
+        for value in run.values:
+            is_scalar = isinstance(value, str | int | float) and not isinstance(value, bool)
+            if is_scalar and str(value) and str(value) in sql:
+                printed.add("".join([str(value), ""]))
+            else:
+                influences.add("settings")
+    return tuple(sorted(influences)), tuple(sorted(printed))

@@ -1,0 +1,58 @@
+"""The state of one pass over one template."""
+
+from typing import Any, TypeVar
+
+from dbt_fallout.domain.nodes import Node
+from dbt_fallout.domain.rendering import Template
+from dbt_fallout.templating.adapters import traits_of
+from dbt_fallout.templating.columns import Columns
+from dbt_fallout.templating.conditions import Conditions
+from dbt_fallout.templating.facts import Reads
+from dbt_fallout.templating.relations import Relations
+
+T = TypeVar("T")
+
+
+class Run:
+    """`execute` is false for dbt's parsing pass; `built` says that the node's table exists."""
+
+    def __init__(
+        self,
+        template: Template,
+        reads: Reads,
+        conditions: Conditions,
+        config: dict[str, Any],
+        *,
+        execute: bool = True,
+        built: bool = False,
+    ) -> None:
+        self.template = template
+        self.node = template.node
+        self.settings = reads.facts.settings
+        self.ask = reads.ask
+        self.internal_packages = reads.facts.internal_packages
+        self.conditions = conditions
+        self.config = config
+        self.execute = execute
+        self.built = built
+        self.traits = traits_of(self.settings.adapter)
+        self.relations = Relations(self.traits, self.settings.quoting, self.located)
+        # It compares string sizes only to pick the widest type for a cast.
+        self.columns = Columns(self.traits, lambda: "default__union_relations" in self.stack)
+
+        self.stack: list[str] = []
+        self.parents: dict[str, Node] = {}
+        self.config_calls: dict[str, Any] = {}
+        self.influences: set[str] = set()
+        self.values: list[Any] = []
+        self.read_config = False
+        self.asked_if_built = False
+
+    def setting(self, value: T) -> T:
+        """Notes a value that another environment may give otherwise."""
+        self.conditions.reads += 1
+        return self.located(value)
+
+    def located(self, value: T) -> T:
+        self.values.append(value)
+        return value
