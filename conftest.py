@@ -1,1 +1,1 @@
-pytest_plugins = ["tests.support.shop", "tests.support.fixtures"]
+pytest_plugins = ["tests.support.shop", "tests.support.fixtures", "tests.support.browser"]

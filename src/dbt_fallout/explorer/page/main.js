@@ -1,0 +1,162 @@
+// Turns the address into a picture. The embedded data holds `graph`, and may hold `overlay`
+// (a change), `start` (what to open on) and `server` (where the API is).
+
+import { currentView, go, hrefOf, onNavigation, selecting } from "./address.js";
+import { drawScene } from "./canvas.js";
+import { drawControls, followTheme } from "./controls.js";
+import { byId, count, fill, h, keepingFocus } from "./dom.js";
+import { fullName, unpack } from "./graph.js";
+import { followKeys } from "./keyboard.js";
+import { Overlay } from "./overlay.js";
+import { drawOverview } from "./overview.js";
+import { panelContent } from "./panel.js";
+import { compose } from "./scene.js";
+import { searchBox } from "./search.js";
+import { fetchWhatIf, followServer } from "./server.js";
+import { fit, followPointer, hold, setBounds } from "./viewport.js";
+
+let loaded;
+let supposition = {};
+let serverTrouble;
+let shown = {};
+
+function load({ graph: packed, overlay, server }) {
+  const graph = unpack(packed);
+  loaded = { graph, server, overlay: overlay && new Overlay(graph, overlay) };
+  supposition = {};
+}
+
+/** The answer to the address's what-if. If there is none yet, it is asked for. */
+function supposed({ whatif }) {
+  if (!loaded.server) return { trouble: "A what-if needs `dbt-fallout serve`." };
+  const question = JSON.stringify(whatif);
+  if (supposition.question !== question) {
+    const asked = { question, waiting: true };
+    supposition = asked;
+    fetchWhatIf(loaded.server, whatif)
+      .then((account) => ({ overlay: new Overlay(loaded.graph, account) }))
+      .catch((error) => ({ trouble: error.message }))
+      .then(
+        (answer) => Object.assign(asked, answer, { waiting: false }) === supposition && render(),
+      );
+  }
+  return supposition;
+}
+
+function currentState() {
+  const view = currentView();
+  const { graph, server } = loaded;
+  const change = view.whatif.length ? supposed(view) : loaded;
+  const overlay = view.change ? change.overlay : undefined;
+  const node = graph.named.get(view.node) ?? overlay?.nodeNamed(view.node);
+  const columns = node ? [node.rows, ...(overlay?.columnsOf(node) ?? node.columns)] : [];
+  const column =
+    columns.find(({ name }) => name === view.column) ??
+    columns.find(({ name }) => view.column && name.toLowerCase() === view.column.toLowerCase());
+  const missing =
+    (view.node && !node && `There is no model named “${view.node}” in this graph.`) ||
+    (node && view.column && !column && `${node.name} has no column named “${view.column}”.`);
+  const { trouble, waiting } = change;
+  const hasChange = Boolean(change.overlay);
+  return { graph, server, view, overlay, node, column, hasChange, waiting, missing, trouble };
+}
+
+function render() {
+  const state = currentState();
+  const { graph, node, column, overlay, view } = state;
+  drawAlerts(state);
+  if (state.waiting) return;
+  const scene = compose(state);
+  const subject = column ? fullName(column) : (node?.name ?? overlay?.account.label ?? "");
+  const inPanel = byId("panel").contains(document.activeElement);
+  const redraw = () => {
+    byId("overview").hidden = Boolean(scene);
+    byId("canvas").hidden = !scene;
+    if (scene) setBounds(drawScene(scene, state));
+    else drawOverview(graph);
+    drawControls(state, scene);
+    fill(byId("panel"), panelContent(state, scene));
+  };
+  keepingFocus(redraw, () =>
+    inPanel ? byId("panel") : document.querySelector('#cards [tabindex="0"]'),
+  );
+  if (subject !== shown.subject) byId("panel").scrollTop = 0;
+  const now = { subject, scene, view, graph, node };
+  if (scene) aim(now);
+  shown = now;
+  byId("project").textContent = graph.project;
+  document.title = [subject, graph.project, "lineage"].filter(Boolean).join(" · ");
+  byId("status").textContent = scene ? `${subject} ${count(scene.cards.size, "node")} drawn` : "";
+}
+
+/** Keeps the reader's place when the picture only grows or reloads, and frames it otherwise. */
+function aim({ scene, view, node, subject }) {
+  const cardOf = (id, { cards }) => [...cards.values()].find((card) => card.node.id === id);
+  const before = shown.scene;
+  const toggled = ["columns", "indirect", "focus", "change", "limit"].some(
+    (key) => view[key] !== shown.view?.[key],
+  );
+  const same = subject === shown.subject && `${view.whatif}` === `${shown.view.whatif}`;
+  const lead = node ?? (scene.kind === "change" ? scene.nodes[0] : undefined);
+  if (before && same && !toggled) {
+    const unfolded = ["open", "parents", "children"].flatMap((key) =>
+      [...view[key], ...shown.view[key]].filter(
+        (id) => view[key].includes(id) !== shown.view[key].includes(id),
+      ),
+    );
+    const id = unfolded[0] ?? (lead ?? scene.nodes[0]).id;
+    if (cardOf(id, before) && cardOf(id, scene)) return hold(cardOf(id, before), cardOf(id, scene));
+  }
+  fit(scene.cards.get(lead));
+}
+
+function drawAlerts({ missing, trouble, waiting }) {
+  const alerts = [serverTrouble, trouble, missing && !waiting && missing].filter(Boolean);
+  fill(
+    byId("alert"),
+    alerts.map((text) => h("p", null, text)),
+    waiting && h("p.waiting", null, "Working out the impact…"),
+  );
+}
+
+function stepBack() {
+  const { node, column, overlay } = currentState();
+  go(selecting(column && !overlay ? node : undefined));
+}
+
+function start() {
+  const data = JSON.parse(byId("data").textContent);
+  load(data);
+  if (data.start && !location.hash)
+    history.replaceState(null, "", hrefOf(currentView(), data.start));
+  fill(
+    byId("search"),
+    searchBox("matches", () => loaded.graph),
+  );
+  byId("home").addEventListener("click", (event) => {
+    event.preventDefault();
+    go({ ...selecting(), whatif: [] });
+  });
+  followTheme();
+  followPointer();
+  followKeys({ stepBack });
+  onNavigation(render);
+  render();
+  document.querySelector("#overview:not([hidden]) input")?.focus();
+  if (!data.server) return;
+  const onData = (fresh) => {
+    load(fresh);
+    render();
+  };
+  const onTrouble = (trouble) => {
+    serverTrouble = trouble;
+    drawAlerts(currentState());
+  };
+  followServer(data.server, { onData, onTrouble });
+}
+
+addEventListener("error", ({ message }) => {
+  const text = `The explorer failed: ${message}. Please report it, with this page's address.`;
+  fill(byId("alert"), h("p", null, text));
+});
+start();

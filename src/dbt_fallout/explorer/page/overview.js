@@ -1,0 +1,62 @@
+// Where a project that is too large to draw opens: a search box, a map and its folders.
+
+import { currentView } from "./address.js";
+import { byId, fill, groupBy, h, number } from "./dom.js";
+import { isOpaque } from "./graph.js";
+import { projectMap } from "./map.js";
+import { list, nodeLink } from "./parts.js";
+import { searchBox } from "./search.js";
+
+let drawn = {};
+addEventListener("recoloured", () => drawn.map?.redraw());
+
+export function drawOverview(graph) {
+  if (drawn.graph === graph) return;
+  drawn = { graph };
+  if (!graph.nodes.length) {
+    const advice = "This project has no enabled models, seeds, snapshots or sources.";
+    fill(byId("overview"), h("div.empty", null, h("h2", null, "Nothing to draw"), advice));
+    return;
+  }
+  drawn.map = projectMap(graph);
+  const kinds = [...new Set(graph.nodes.map((node) => node.kind))];
+  fill(
+    byId("overview"),
+    h("h2", null, "Where does a column come from, and where does it go?"),
+    searchBox("overview-matches", () => graph),
+    h(
+      "figure",
+      null,
+      drawn.map.element,
+      h(
+        "figcaption",
+        null,
+        kinds.map((kind) => h("span.dot", { "data-kind": kind }, kind)),
+        graph.nodes.some(isOpaque) && h("span.dot.hollow", null, "not analysed"),
+        h("span.hint", null, "Data flows from left to right. Select a node to open it."),
+      ),
+    ),
+    h("h3", null, "Folders"),
+    h("div.folders", null, folders(graph)),
+  );
+}
+
+function folders(graph) {
+  const packages = new Set(graph.nodes.map((node) => node.package).filter(Boolean));
+  const folderOf = (node) => {
+    if (node.kind !== "model") return `${node.kind}s`;
+    const inside = node.path.split("/").slice(1, -1).slice(0, 1);
+    return [...(packages.size > 1 ? [node.package] : []), ...inside].join("/") || "models";
+  };
+  const groups = [...groupBy(graph.nodes, folderOf)].sort(([a], [b]) => a.localeCompare(b));
+  return groups.map(([name, nodes]) => {
+    const summary = h("summary", null, name, h("span.total", null, number(nodes.length)));
+    const ontoggle = ({ target }) => {
+      nodes.sort((a, b) => a.name.localeCompare(b.name));
+      target.append(list(nodes, (node) => nodeLink(currentView(), node), 20));
+    };
+    const folder = h("details", null, summary);
+    folder.addEventListener("toggle", ontoggle, { once: true });
+    return folder;
+  });
+}

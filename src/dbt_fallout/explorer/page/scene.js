@@ -1,0 +1,152 @@
+// Decides what is on the canvas: which cards, which of their columns, and which edges.
+
+import { groupBy } from "./dom.js";
+import { isExposure, isRows } from "./graph.js";
+import { edgesInto, edgesOutOf, relatives, spread, trace } from "./trace.js";
+
+/** Up to this many nodes, a project is drawn whole. */
+export const SMALL_PROJECT = 60;
+export const CARDS_AT_FIRST = 24;
+const MOST_CARDS = 400;
+
+export function compose(state) {
+  const { graph, view, node } = state;
+  const small = graph.nodes.length <= SMALL_PROJECT;
+  const story = storyOf(state, small);
+  if (!story) return null;
+
+  const limit = Math.min(view.limit || (small ? MOST_CARDS : CARDS_AT_FIRST), MOST_CARDS);
+  const nodes = new Set([node, ...story.nodes.slice(0, limit)].filter(Boolean));
+  for (const direction of ["parents", "children"]) {
+    for (const id of view[direction]) {
+      for (const next of graph.named.get(id)?.[direction] ?? []) nodes.add(next);
+    }
+  }
+  if (small && !view.focus) for (const other of graph.nodes) nodes.add(other);
+
+  const related = new Set(story.nodes);
+  const cards = new Map();
+  for (const each of nodes) {
+    const faded = !related.has(each);
+    const card = { node: each, faded, side: story.sides?.get(each), selected: each === node };
+    cards.set(each, { ...card, ...rowsOf(each, state, story, nodes.size) });
+  }
+  const edges = drawable(story.edgesOf, cards);
+  const undrawn = story.nodes.filter((each) => !nodes.has(each)).length;
+  return { ...story, cards, edges, undrawn, canGrow: limit < MOST_CARDS };
+}
+
+function storyOf(state, small) {
+  const { graph, overlay, node, column } = state;
+  const inChange = column ? overlay?.markOf(column) : !node || overlay?.nodes.has(node);
+  if (overlay?.nodes.size && inChange) return changeStory(state);
+  if (column) return columnStory(state);
+  if (node) return modelStory(state);
+  if (!small || !graph.nodes.length) return null;
+  return { kind: "project", nodes: graph.nodes, lit: new Map(), edgesOf: () => [] };
+}
+
+function modelStory({ node }) {
+  const [up, down] = [relatives(node, "parents"), relatives(node, "children")];
+  const nodes = [node, ...nearestFirst(up, down)];
+  return { kind: "model", nodes, sides: sides(up, down), lit: new Map(), edgesOf: () => [] };
+}
+
+function columnStory({ column, view }) {
+  const { up, down } = trace(column, view.indirect);
+  const lit = sides(up, down).set(column, "self");
+  const edgesOf = (at) => [
+    ...(at === column || up.has(at) ? sided(edgesInto(at, view.indirect), "up") : []),
+    ...(at === column || down.has(at) ? sided(edgesOutOf(at, view.indirect), "down") : []),
+  ];
+  const nodes = new Set([column.node, ...nearestFirst(byNode(up), byNode(down))]);
+  return { kind: "column", nodes: [...nodes], lit, up, down, edgesOf };
+}
+
+function changeStory({ overlay, column, view }) {
+  const shown = overlay.edges.filter((edge) => view.indirect || edge.kind !== "indirect:rows");
+  const entering = groupBy(shown, (edge) => edge.to);
+  const leaving = groupBy(shown, (edge) => edge.from);
+  let lit = new Map();
+  if (column) {
+    const up = spread(column, (at) => entering.get(at) ?? [], "from");
+    const down = spread(column, (at) => leaving.get(at) ?? [], "to");
+    lit = sides(up, down).set(column, "self");
+  }
+  const sideOf = ({ from, to }) => {
+    if (column && !(lit.has(from) && lit.has(to))) return "quiet";
+    return lit.get(from) === "up" ? "up" : "down";
+  };
+  const edgesOf = (at) => (leaving.get(at) ?? []).map((edge) => ({ ...edge, side: sideOf(edge) }));
+  const nodes = new Set([...byNode(lit).keys(), ...overlay.nodes]);
+  return { kind: "change", nodes: [...nodes], lit, edgesOf };
+}
+
+const sided = (edges, side) => edges.map((edge) => ({ ...edge, side }));
+
+function sides(up, down) {
+  const both = new Map();
+  for (const key of up.keys()) both.set(key, "up");
+  for (const key of down.keys()) both.set(key, "down");
+  return both;
+}
+
+function byNode(distances) {
+  const nodes = new Map();
+  for (const [{ node }, distance] of distances) if (!nodes.has(node)) nodes.set(node, distance);
+  return nodes;
+}
+
+/** Takes from the two sides in turn, so that a crowd on one does not push the other off. */
+function nearestFirst(...both) {
+  const ranked = both.flatMap((side) => [...side.keys()].map((node, rank) => ({ node, rank })));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ node }) => node);
+}
+
+/** The columns that a card lists, and how many it folds away. */
+function rowsOf(node, { view, overlay, node: selected, column }, story, crowd) {
+  if (isExposure(node)) return { rows: [], folded: 0 };
+  const all = overlay?.columnsOf(node) ?? node.columns;
+  const matters = (each) => story.lit.has(each) || overlay?.markOf(each);
+  const open = view.open.includes(node.id);
+  const telling = story.kind === "column" || story.kind === "change";
+  // The more cards there are, the fewer columns each lists unasked.
+  let usual = crowd <= 8 ? 8 : crowd <= 16 ? 5 : story.kind === "project" ? 3 : 0;
+  if (telling) usual = 0;
+  if (node === selected) usual = 16;
+  if (!view.columns) usual = 0;
+
+  const chosen = new Set(open ? all : all.filter(matters).slice(0, view.columns ? 12 : 0));
+  if (column?.node === node && !isRows(column)) chosen.add(column);
+  // A line that offers one more column takes as much room as the column would.
+  const room = usual && all.length === usual + 1 ? all.length : usual;
+  for (const each of all) if (chosen.size < room) chosen.add(each);
+  const rows = all.filter((each) => chosen.has(each));
+  const folded = all.length - rows.length;
+  const shaped = node === selected && view.indirect && node.rows.inputs.length;
+  if (column === node.rows || (view.columns && (matters(node.rows) || shaped)))
+    rows.push(node.rows);
+  return { rows, folded, open, foldedLit: all.filter((c) => !chosen.has(c) && matters(c)).length };
+}
+
+/** One edge for each pair of drawn ends. A column that is folded away is met at its card's head. */
+function drawable(edgesOf, cards) {
+  const ends = new Map();
+  for (const { rows } of cards.values()) for (const row of rows) ends.set(row, row);
+  const endOf = (column) => ends.get(column) ?? column.node;
+  const pairs = new Map();
+  const weight = (edge) => (edge.kind === "breaks" ? 2 : edge.kind.startsWith("indirect") ? 0 : 1);
+  for (const card of cards.values()) {
+    for (const column of new Set([card.node.rows, ...card.rows, ...card.node.columns])) {
+      for (const edge of edgesOf(column)) {
+        if (edge.from.node === edge.to.node) continue;
+        if (!cards.has(edge.from.node) || !cards.has(edge.to.node)) continue;
+        const [start, end] = [endOf(edge.from), endOf(edge.to)];
+        if (!pairs.has(start)) pairs.set(start, new Map());
+        const rival = pairs.get(start).get(end);
+        if (!rival || weight(edge) > weight(rival)) pairs.get(start).set(end, edge);
+      }
+    }
+  }
+  return [...pairs.values()].flatMap((ending) => [...ending.values()]);
+}
