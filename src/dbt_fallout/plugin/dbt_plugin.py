@@ -9,7 +9,7 @@ from dbt.flags import get_flags
 from dbt.plugins import dbtPlugin
 
 from dbt_fallout.plugin import is_operation
-from dbt_fallout.plugin.invocation import Invocation
+from dbt_fallout.plugin.invocation import PACKAGE, Invocation
 from dbt_fallout.plugin.operation import Operation
 
 _dbt_modules = base.get_context_modules
@@ -21,16 +21,32 @@ class FalloutPlugin(dbtPlugin):  # type: ignore[misc]
     def initialize(self) -> None:
         # An error here would fail every operation, ours or not. Ours explain a missing engine.
         with contextlib.suppress(Exception):
-            _offer(Operation(_invocation(get_flags())))
+            flags = get_flags()
+            invocation = _invocation(flags)
+            _offer(Operation(invocation))
+            if (invocation.macro or "").startswith(f"{PACKAGE}."):
+                _keep_compiled_sql(flags, invocation)
 
 
 def _offer(operation: Operation) -> None:
     def modules() -> dict[str, Any]:
         found: dict[str, Any] = _dbt_modules()
         # A process that embeds dbt may go on to other commands.
-        return {**found, "dbt_fallout": {"run": operation.run}} if is_operation() else found
+        return {**found, PACKAGE: {"run": operation.run}} if is_operation() else found
 
     base.get_context_modules = modules
+
+
+def _keep_compiled_sql(flags: Any, invocation: Invocation) -> None:
+    """Turns on `--no-write-json`, if dbt is about to replace a manifest that has compiled SQL.
+
+    The new one would have none, and it is all that the engine knows of a model that queries the
+    warehouse while it compiles.
+    """
+    manifest = (invocation.target_dir or invocation.project_dir / "target") / "manifest.json"
+    if manifest.is_file() and b'"compiled_code"' in manifest.read_bytes():
+        for name in ("WRITE_JSON", "write_json"):
+            object.__setattr__(flags, name, False)
 
 
 def _invocation(flags: Any) -> Invocation:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
+PACKAGE = "dbt_fallout"
 # Flags that the command line has only as `--no-NAME`.
 _ON_BY_DEFAULT = ("cache", "widen")
 _NAMES_A_CHANGE = ("changes", "column", "model")
@@ -28,7 +29,7 @@ def command_line(command: str, arguments: Mapping[str, object], dbt: Invocation)
     """
     given = {key.replace("_", "-"): value for key, value in arguments.items() if value is not None}
     flags: dict[str, object] = {
-        "project-dir": dbt.project_dir,
+        "project-dir": _short(dbt.project_dir),
         "target-dir": dbt.target_dir,
         "target": dbt.target,
         "vars": dbt.vars or None,
@@ -43,6 +44,11 @@ def command_line(command: str, arguments: Mapping[str, object], dbt: Invocation)
         names = [_text(item) for key in _NAMES_A_CHANGE for item in _items(flags.pop(key, None))]
     words = [word for name, value in flags.items() for word in _flag(name, value)]
     return [command, *words, *(["--", *names] if names else [])]
+
+
+def _short(path: Path) -> Path:
+    """Reports repeat the flag in the commands that they suggest."""
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def _flag(name: str, value: object) -> list[str]:

@@ -7,7 +7,7 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from dbt_fallout.plugin.invocation import Invocation, command_line
+from dbt_fallout.plugin.invocation import PACKAGE, Invocation, command_line
 
 _BLOCKED = 1
 _HOW_TO_ACKNOWLEDGE = (
@@ -43,24 +43,21 @@ class Operation:
         """`arguments` are the command's flags, and `quiet` and `fail`, which are the macro's."""
         flags = dict(arguments)
         quiet, fail = flags.pop("quiet", False), flags.pop("fail", True)
-        if quiet:
+        # Run from the command line, nobody receives the data, and it costs more than the text.
+        wants_data = self._dbt.macro != f"{PACKAGE}.{command}"
+        # `ack` does its work once: a second run, for the data, would find nothing to record.
+        only_data = bool(quiet) or (wants_data and command == "ack")
+        if only_data:
             flags["format"] = "json"
-        shown = self._main(command, flags)
-        if not shown.finished:
-            return Outcome(failure=shown.err.strip() or f"dbt-fallout {command} could not run.")
-        report = "" if quiet else shown.out.rstrip("\n")
-        notes = tuple(shown.err.splitlines())
-        if shown.code == _BLOCKED and fail:
+        done = self._main(command, flags)
+        report, notes = "" if only_data else done.out.rstrip("\n"), tuple(done.err.splitlines())
+        if done.code == _BLOCKED and fail:
             return Outcome(report, notes, _HOW_TO_ACKNOWLEDGE)
-        if self._dbt.macro == f"dbt_fallout.{command}":
-            # Run from the command line, nobody receives the data, and it costs more than the text.
-            return Outcome(report, notes)
-        full = shown
-        if flags.get("format") != "json":
-            full = self._main(command, {**flags, "format": "json"})
-        if not full.finished:
-            return Outcome(report, notes, full.err.strip())
-        return Outcome(report, notes, data=json.loads(full.out))
+        if done.finished and wants_data and flags.get("format") != "json":
+            done = self._main(command, {**flags, "format": "json"})
+        if not done.finished:
+            return Outcome(failure=done.err.strip() or f"dbt-fallout {command} could not run.")
+        return Outcome(report, notes, data=json.loads(done.out) if wants_data else None)
 
     def _main(self, command: str, flags: Mapping[str, object]) -> _Run:
         from dbt_fallout.cli.main import INTERRUPTED, main
