@@ -6,7 +6,8 @@ from textwrap import indent
 
 import duckdb
 
-from benchmarks.oracle.queries import Input, Writer
+from benchmarks.oracle.phrases import Input
+from benchmarks.oracle.queries import Writer
 from benchmarks.oracle.subject import Model, Probe, Subject
 from benchmarks.oracle.warehouse import Connection, Warehouse, connect, describe
 from benchmarks.projects import blueprint

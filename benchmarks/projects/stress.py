@@ -22,7 +22,7 @@ def _rooted(columns: dict[str, str], readers: dict[str, str]) -> Blueprint:
 def heavy(megabytes: int) -> Blueprint:
     """A manifest of about this size, most of it documentation: 20 models a megabyte."""
     project = layered(megabytes * 20)
-    project.words = 400
+    project.words = 470
     return project
 
 

@@ -4,7 +4,7 @@ import re
 
 from sqlglot import exp
 
-from benchmarks.oracle.draft import Draft, NotApplicableError, own, tables_of, text
+from benchmarks.oracle.draft import Draft, NotApplicableError, own, text
 from benchmarks.oracle.edits.refactors import expand_star_of
 
 
@@ -64,13 +64,12 @@ def _follow_in(reader: Draft, table: exp.Table, old: str, new: str, template: st
     select, alias = table.parent_select, table.alias_or_name
     joins = select.args.get("joins") or ()
     aliased = any(isinstance(i, exp.Alias) and i.alias == old for i in select.expressions)
-    if aliased or any(join.args.get("using") or join.method for join in joins):
+    # A whole row carries its columns' names, so renaming one is a change to it.
+    whole_row = any(column.name == alias for column in own(select, exp.Column))
+    if aliased or whole_row or any(join.args.get("using") or join.method for join in joins):
         raise NotApplicableError
     if select.is_star:
         expand_star_of(reader, select)
-    inner = [s for s in select.find_all(exp.Select) if s is not select and s.parent_select]
-    if any(table in tables_of(s) for s in inner):
-        raise NotApplicableError
     mine = {id(column) for column in own(select, exp.Column)}
     for column in list(select.find_all(exp.Column)):
         if column.name == old and (column.table == alias if column.table else id(column) in mine):
