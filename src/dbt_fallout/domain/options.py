@@ -18,3 +18,5 @@ class Options(NamedTuple):
     observed: str | None = None
     trust_observed: bool = False
     cache: bool = True
+    manifest_optional: bool = False
+    """Whether to work from the project's files alone if no manifest can be had."""

@@ -65,6 +65,21 @@ def files_under(revision: Revision, folder: str, top: bool = True) -> dict[str, 
     return found | more if more else found
 
 
+def require_checked_out(revision: Revision, path: str) -> None:
+    """A submodule that has moved on must be read: skipping it would pass for no change."""
+    entry = revision.listing.special.get(path)
+    if (
+        entry
+        and entry.mode == SUBMODULE
+        and path in revision.edits
+        and not (revision.repository.root / path / ".git").exists()
+    ):
+        raise FalloutError(
+            f"The submodule {path} changes, but it is not checked out.",
+            f"Get it: git submodule update --init -- {path}",
+        )
+
+
 def _moved(files: dict[str, str], folder: str) -> dict[str, str]:
     return {f"{folder}/{path}": key for path, key in files.items()}
 

@@ -101,8 +101,6 @@ def _merge_text(repository: Repository, versions: Sequence[bytes], result: bytes
         )
     if not 0 <= code < 128:
         return None
-    if code and result in (versions[0], versions[2]):
-        return result
     return _settle(merged, result)
 
 

@@ -111,6 +111,11 @@ class Repository:
     def empty_tree(self) -> str:
         return _EMPTY_TREES[self.blobs.algorithm]
 
+    def main_worktree(self) -> Path | None:
+        """For a linked worktree, the checkout that it was added to."""
+        common = self.common_dir.resolve()
+        return common.parent if common != self.git_dir.resolve() and common.name == ".git" else None
+
     def hooks_dir(self) -> Path:
         """Where git looks for hooks, `core.hooksPath` and linked worktrees considered."""
         return self.root / self.git.run("rev-parse", "--git-path", "hooks").removesuffix("\n")

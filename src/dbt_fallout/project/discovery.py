@@ -34,6 +34,12 @@ def named_project(options: Options) -> Path | None:
     return folder
 
 
+def chosen_project(options: Options) -> Path | None:
+    """The project that the flags single out, where a command would otherwise serve them all."""
+    given_artifacts = options.manifest or options.target_dir
+    return find_project(options) if given_artifacts else named_project(options)
+
+
 def find_project(options: Options) -> Path | None:
     """The one project that a command means; None if it is to work from artifacts alone.
 
@@ -55,9 +61,20 @@ def find_project(options: Options) -> Path | None:
         raise FalloutError(
             f"There are several dbt projects here: {names}.", "Choose one with --project-dir."
         )
-    if (here / (dbt_variable("TARGET_PATH") or "target") / "manifest.json").is_file():
+    if has_manifest(here):
         return None
     raise no_project(here)
+
+
+def all_projects(root: Path) -> list[Path]:
+    """The projects of a repository, for the commands that serve them all. There is at least one."""
+    found = projects_below(root)
+    around = project_around(Path.cwd().resolve())
+    if not found and around and around.is_relative_to(root):
+        found = [around]
+    if not found:
+        raise no_project(root)
+    return found
 
 
 def no_project(place: Path) -> FalloutError:
@@ -88,7 +105,12 @@ def footprint_of(folder: Path) -> Footprint:
 
 
 def has_manifest(folder: Path) -> bool:
-    return (folder / (dbt_variable("TARGET_PATH") or "target") / "manifest.json").is_file()
+    return (target_of(folder) / "manifest.json").is_file()
+
+
+def target_of(folder: Path) -> Path:
+    """Where dbt writes, as far as can be told without rendering the project's settings."""
+    return folder / (dbt_variable("TARGET_PATH") or footprint_of(folder).target_path)
 
 
 def dbt_variable(name: str) -> str | None:
@@ -127,10 +149,13 @@ def _project_of_artifacts(options: Options, here: Path) -> Path | None:
     name = _project_name(manifest)
     if name is None:
         return project_around(manifest.parent) if manifest.exists() else project_around(here)
-    for folder in (*_projects_around(here), *_projects_around(manifest.parent)):
-        if footprint_of(folder).name == name:
-            return folder
-    return None
+    return next((f for f in _nearest_first(here, manifest) if footprint_of(f).name == name), None)
+
+
+def _nearest_first(here: Path, manifest: Path) -> Iterator[Path]:
+    yield from _projects_around(here)
+    yield from _projects_around(manifest.parent)
+    yield from projects_below(_repository_top(here))
 
 
 def _project_name(manifest: Path) -> str | None:

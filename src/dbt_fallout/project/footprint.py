@@ -16,7 +16,7 @@ _SETTINGS_FILES = {PROJECT_FILE, *PACKAGE_FILES, "package-lock.yml", "vars.yml",
 _YAML = (".yml", ".yaml")
 _SQL = (".sql", ".j2", ".jinja", ".jinja2", *_YAML)
 # For each kind of folder: its settings (with their older names), its defaults, and its files.
-_KINDS = (
+_KINDS: tuple[tuple[str, tuple[str, ...], tuple[str, ...]], ...] = (
     ("model|source", ("models",), (*_SQL, ".py")),
     ("seed|data", ("seeds", "data"), (*_YAML, ".csv")),
     ("macro", ("macros",), _SQL),
@@ -35,6 +35,7 @@ class Footprint(NamedTuple):
     folders: tuple[tuple[str, tuple[str, ...]], ...]
     """Each folder that dbt searches (`.` for all), and the endings of the files that it reads."""
     install_path: str
+    target_path: str
 
     @property
     def outside(self) -> list[str]:
@@ -63,11 +64,12 @@ def read_footprint(content: bytes) -> Footprint:
     ]
     names = _scalars(text, r"""^["']?name""")
     installs = _scalars(text, r"""^["']?packages-install-path""")
-    return Footprint(
-        names[0] if names else None,
-        tuple(folders),
-        _normal(installs[0]) if installs else "dbt_packages",
-    )
+    install_path = _normal(installs[0]) if installs else "dbt_packages"
+    # Some teams commit their installed packages.
+    folders.append((install_path, (*_SQL, ".py", ".csv")))
+    targets = _scalars(text, r"""^["']?target-path""")
+    target_path = _normal(targets[0]) if targets else "target"
+    return Footprint(names[0] if names else None, tuple(folders), install_path, target_path)
 
 
 def local_packages(content: bytes) -> list[str]:
@@ -76,7 +78,7 @@ def local_packages(content: bytes) -> list[str]:
 
 
 def _folders(text: str, names: str) -> list[str]:
-    found = []
+    found: list[str] = []
     for value in re.findall(rf"(?m)^[^#\n]*?(?<![\w-])(?:{names})-paths{_VALUE}", text):
         items = [item for groups in re.findall(_ITEM, value) if (item := "".join(groups).strip())]
         if any(mark in item for item in items for mark in "{}*&:|>"):

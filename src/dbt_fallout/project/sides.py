@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from dbt_fallout.domain.tree import Tree
     from dbt_fallout.project.workspace import Workspace
 
-Build = tuple[Path | None, Path | None, Path | None]
+Build = tuple[str | None, str | None, str | None]
 """Another build's target folder, manifest and catalog."""
 
 
@@ -80,18 +80,26 @@ class Sides:
 
         return Workspace.open(self.options, self.project_dir)
 
-    @cached_property
+    @property
     def base(self) -> "Project":
-        if self._build is not None:
-            return self.workspace.other_build(*self._build)
-        assert self.base_tree is not None
-        return self.workspace.at(self.base_tree)
+        return self._projects[0]
+
+    @property
+    def head(self) -> "Project":
+        return self._projects[1]
 
     @cached_property
-    def head(self) -> "Project":
-        if self._build is not None or self.head_tree is None:
-            return self.workspace.current()
-        return self.workspace.at(self.head_tree)
+    def _projects(self) -> "tuple[Project, Project]":
+        if self._build is not None:
+            base, head = self.workspace.other_build(*self._build), self.workspace.current()
+        else:
+            assert self.base_tree is not None and self.head_tree is not None
+            base, head = self.workspace.at(self.base_tree), self.workspace.at(self.head_tree)
+        if self.options.observed or self.options.trust_observed:
+            from dbt_fallout.project.observed_fill import for_comparison
+
+            return for_comparison(base, head, self.options)
+        return base, head
 
     @property
     def notes(self) -> list[str]:
@@ -137,8 +145,7 @@ def comparisons(
         return
     if staged and base is None and head is None:
         base, head = ranges.hook_refs()
-    one_project = options.manifest or options.target_dir
-    project_dir = (discovery.find_project if one_project else discovery.named_project)(options)
+    project_dir = discovery.chosen_project(options)
     repository = Repository.open(project_dir)
     span = ranges.choose(repository, base, head, staged)
     only = repository.relative(project_dir) if project_dir else None
@@ -154,14 +161,17 @@ def comparisons(
             tell(f"The dbt project in {project.before.folder or '.'} is removed: not checked.")
 
 
-def sides_of(options: Options, span: ranges.Range, project: Touched) -> Sides:
-    """The two sides of a project that exists at the end of the range."""
+def sides_of(
+    options: Options, span: ranges.Range, project: Touched, project_dir: Path | None = None
+) -> Sides:
+    """The two sides of a project that the range keeps. `project_dir` is its folder today."""
     assert project.after is not None
     after, before = project.after, project.before or project.after
     repository = span.head.repository
+    project_dir = project_dir or repository.root / after.folder
     return Sides(
-        options,
-        repository.root / after.folder,
+        _with_borrowed_artifacts(options, repository, project_dir),
+        project_dir,
         span.label,
         GitTree(span.base, before.folder, before.footprint.outside),
         GitTree(span.head, after.folder, after.footprint.outside),
@@ -169,6 +179,20 @@ def sides_of(options: Options, span: ranges.Range, project: Touched) -> Sides:
         base_ref=span.base_ref,
         touches_dbt=project.dbt_files,
         notes=span.notes,
+    )
+
+
+def _with_borrowed_artifacts(options: Options, repository: Repository, project: Path) -> Options:
+    """A new linked worktree has no target/ or dbt_packages/, and a stale manifest serves well."""
+    main = repository.main_worktree()
+    if main is None or options.manifest or options.target_dir or discovery.has_manifest(project):
+        return options
+    target = discovery.target_of(main / repository.relative(project))
+    if not (target / "manifest.json").is_file():
+        return options
+    catalog = str(target / "catalog.json") if (target / "catalog.json").is_file() else None
+    return options._replace(
+        manifest=str(target / "manifest.json"), catalog=options.catalog or catalog
     )
 
 
@@ -198,15 +222,15 @@ def _other_build(base: str | None, manifest: str | None, catalog: str | None) ->
         raise FalloutError(
             f"--base-manifest cannot be combined with the git ref {base!r}.", "Give one of the two."
         )
-    return folder, Path(manifest) if manifest else None, Path(catalog) if catalog else None
+    return folder, manifest, catalog
 
 
-def _build_folder(base: str) -> Path | None:
+def _build_folder(base: str) -> str | None:
     """A branch may share its name with a folder: the folder wins only if it holds a build."""
     place = Path(base)
     for folder in (place, place / "target"):
         if os.path.isfile(folder / "manifest.json") or os.path.isdir(folder / "info_schema"):
-            return folder
+            return str(folder)
     if os.path.isabs(base) or base.startswith(".") or os.path.isdir(base):
         repository = Repository.find()
         if repository is None or repository.resolve(base) is None:

@@ -53,7 +53,7 @@ def touched_projects(span: Range, only: str | None = None) -> list[Touched]:
     before, after = locate(span.base), locate(span.head)
     touched = []
     for old, new in _pairs(before, after):
-        sides = [(span.base, old, before), (span.head, new, after)]
+        sides = [(span.head, new, after), (span.base, old, before)]
         folders = {project.folder for project in (old, new) if project}
         if only is not None and only not in folders:
             continue
@@ -122,8 +122,9 @@ def _reads_any(
             seen.add(folder)
             if folder in known:
                 queue.append(known[folder])
-            elif any(links.within(folder, path) for path in paths):
-                return True  # a package inside a submodule, which has moved on
+            elif submodule := next((path for path in paths if links.within(folder, path)), None):
+                links.require_checked_out(revision, submodule)
+                return True
     return False
 
 
@@ -134,7 +135,9 @@ def _own_any(revision: Revision, project: Located, paths: Sequence[str]) -> bool
         name = posixpath.relpath(f"/{path}", f"/{project.folder}")
         return footprint.holds(name) or (path in special and footprint.overlaps(name))
 
-    if any(map(holds, paths)):
+    if held := list(filter(holds, paths)):
+        for path in held:
+            links.require_checked_out(revision, path)
         return True
     for link, entry in special.items():
         if entry.mode == LINK and holds(link) and (target := links.destination(revision, link)):

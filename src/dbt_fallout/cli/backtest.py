@@ -1,0 +1,64 @@
+"""`dbt-fallout backtest`"""
+
+import argparse
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.gate.backtest import replay, tally
+from dbt_fallout.gate.policy_file import load_policy
+from dbt_fallout.git.history import Commit, commits
+from dbt_fallout.git.repository import Repository
+from dbt_fallout.project import discovery
+from dbt_fallout.report import backtest, terminal
+
+_LAST = 50
+_MOST_NOTES = 3
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("range", nargs="?", default="HEAD", help="a ref, or commits such as v1.0..main")
+    add(
+        "--last", type=int, metavar="N", help=f"the newest N commits (default: {_LAST}, or a range)"
+    )
+    add("--first-parent", action="store_true", help="judge each merged branch as one change")
+    add("--policy", metavar="FILE", help="a policy to try in place of fallout.yml")
+    add_format_argument(parser)
+    add_project_arguments(parser, observed=False)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.last is not None and args.last < 1:
+        raise FalloutError("--last must be 1 or more.")
+    options = options_from(args)
+    policy = load_policy(Path(args.policy)) if args.policy else None
+    chosen = discovery.chosen_project(options)
+    repository = Repository.open(chosen)
+    projects = [chosen] if chosen else discovery.all_projects(repository.root)
+    last = args.last or (None if ".." in args.range else _LAST)
+    history = commits(repository, args.range, last, args.first_parent)
+    replays = list(replay(repository, projects, _with_progress(history), options, policy))
+    for note, _ in tally(replayed.notes for replayed in replays)[:_MOST_NOTES]:
+        terminal.note(note)
+    result = backtest.document(replays)
+    if result["summary"]["errors"] and not result["summary"]["judged"]:
+        first = next(replayed for replayed in replays if replayed.error)
+        raise FalloutError(f"No commit could be judged. At {first.commit.id[:10]}: {first.error}")
+    if args.format == "json":
+        terminal.write(json.dumps(result, indent=2))
+    else:
+        terminal.write(backtest.text(result, terminal.Terminal.of(sys.stdout)))
+    return 0
+
+
+def _with_progress(history: Sequence[Commit]) -> Iterable[Commit]:
+    if not sys.stderr.isatty():
+        return history
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(history, "Replaying", console=Console(stderr=True), transient=True)
