@@ -45,7 +45,7 @@ def lineage(options: Options, select: str) -> Reply:
     with opened(options, _ignore) as current:
         found = current.lineage(select)
         document = lineage_json.document(found)
-        document["computed_from"] = lineage_json.entry(found, found.column)
+        document["computed_from"] = lineage_json.entry(found.project, found.column)
     if "impact" in document:
         _worst_first(document["impact"])
     return Reply(document, _unanalysed(len(found.unanalysed)))

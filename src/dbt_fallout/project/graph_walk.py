@@ -26,7 +26,7 @@ class Walk:
         return _follow(starts, lambda column: self.output(column).inputs)
 
     def downstream(self, *starts: ColumnId) -> Links:
-        """What they feed. A hop to `ROW_SET` is a use that decides a model's rows, and ends there."""
+        """What they feed. A use that decides a model's rows is a last hop, to `ROW_SET`."""
         return _follow(starts, self._readers)
 
     def _readers(self, column: ColumnId) -> Sequence[Edge]:

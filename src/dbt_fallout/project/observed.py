@@ -20,7 +20,7 @@ class Seen(NamedTuple):
 
 class Observed(NamedTuple):
     inputs: dict[str, dict[Seen, bool]]
-    """For each model's unique id, its inputs, and whether each was ever read without a view between."""
+    """By unique id, each input, and whether it was ever read with no view between."""
     records: int
     skipped: int
     outside_project: int

@@ -28,6 +28,13 @@ def filled_in(project: Project, observed: Observed, *, trust: bool) -> Project:
     return project.assuming(analyses) if analyses else project
 
 
+def for_what_if(project: Project, options: Options) -> Project:
+    observed = observed_of(project, options)
+    if observed is None or not options.trust_observed:
+        return project
+    return filled_in(project, observed, trust=True)
+
+
 def for_comparison(base: Project, head: Project, options: Options) -> tuple[Project, Project]:
     """What was observed says nothing of new code, so an edited model stays opaque on both sides."""
     observed = observed_of(head, options)
@@ -69,7 +76,7 @@ def _analyses(
 def _inputs(
     project: Project, parents: Sequence[str], seen: dict[Seen, bool]
 ) -> dict[str, list[Edge]]:
-    """Edges by the column that they feed. A table that dbt does not link it to counts as outside."""
+    """Edges by the column that they feed. A table that is not a parent counts as outside dbt."""
     tables = Tables(node for uid in parents if (node := project.node(uid)) is not None)
     inputs: dict[str, list[Edge]] = defaultdict(list)
     for table, column, target in sorted(seen):

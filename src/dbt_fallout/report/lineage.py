@@ -1,0 +1,61 @@
+"""One column's lineage in the directions that a selector asks for, and its impact."""
+
+from typing import NamedTuple
+
+from dbt_fallout.domain.errors import FalloutError, NotFoundError
+from dbt_fallout.domain.impact import Impact, Selection, WhatIf
+from dbt_fallout.domain.lineage import ColumnId
+from dbt_fallout.domain.project import Project
+from dbt_fallout.gate.policy import Policy
+from dbt_fallout.impact.names import find_column
+from dbt_fallout.impact.selection import select
+from dbt_fallout.impact.what_if import suppose
+from dbt_fallout.project.graph_walk import Links, Walk
+
+
+class Lineage(NamedTuple):
+    project: Project
+    column: ColumnId
+    upstream: Links | None
+    downstream: Links | None
+    impact: tuple[Impact, Selection] | None
+    """What changing the column would do. Present with `downstream`."""
+    reached: list[str]
+    """The ids of the nodes on which the answer rests."""
+    unanalysed: list[str]
+    """Those of them that make it a lower bound."""
+
+
+def trace(selector: str, project: Project, trusted: Project, policy: Policy) -> Lineage:
+    """Edges come from `project`, which may hold observed ones; impact comes from `trusted`."""
+    column, up, down = _selected(project, selector.strip())
+    walk = Walk(project)
+    upstream = walk.upstream(column) if up else None
+    reached = {column.node, *(found.node for found in upstream or ())}
+    impact = None
+    if down:
+        supposed = suppose(trusted, [WhatIf(*column)], policy.is_critical)
+        impact = supposed, select(supposed, trusted)
+        reached.update(resolution.node for resolution in impact[1].resolution)
+    known = sorted(uid for uid in reached if project.node(uid) is not None)
+    unanalysed = [uid for uid in known if trusted.analysis(uid).opacity is not None]
+    downstream = walk.downstream(column) if down else None
+    return Lineage(project, column, upstream, downstream, impact, known, unanalysed)
+
+
+def _selected(project: Project, selector: str) -> tuple[ColumnId, bool, bool]:
+    name = selector.removeprefix("+").removesuffix("+")
+    if "." not in name:
+        raise FalloutError(
+            f"{selector!r} names no column.",
+            "Select MODEL.COLUMN; `dbt-fallout columns --model MODEL` lists a model's columns.",
+        )
+    up, down = selector.startswith("+"), selector.endswith("+")
+    try:
+        column = find_column(project, name)
+    except NotFoundError as error:
+        try:  # The plus may be the name's own, as in `age_65+`.
+            column, down = find_column(project, selector.removeprefix("+")), False
+        except NotFoundError:
+            raise error from None
+    return column, up or not down, down or not up
