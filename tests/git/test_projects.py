@@ -96,6 +96,21 @@ def test_a_removed_project_is_named(start):
     assert "old is removed" in told[0]
 
 
+def test_a_project_file_that_git_lacks_is_named(start):
+    repo, told = start(under("dbt", PROJECT | {".gitignore": "dbt_project.yml"})), []
+    repo.put({"dbt/models/a.sql": "x"})
+    repo.stage()
+    assert compared(tell=told.append) == {}
+    assert told[0].startswith("dbt/dbt_project.yml is not in git")
+
+
+def test_a_project_file_may_be_a_link(repo):
+    (repo.path / "dbt_project.yml").rename(repo.path / "settings.yml")
+    (repo.path / "dbt_project.yml").symlink_to("settings.yml")
+    repo.commit()
+    assert staged(repo, {"models/a.sql": "x"}) == {"": {"models/a.sql": [A, "x"]}}
+
+
 def test_a_local_package_is_checked_through_its_users_at_each_revision(start):
     uses = {"packages.yml": "packages:\n  - local: ../shared\n"}
     repo = start(under("shop", PROJECT | uses) | under("shared") | under("other"))

@@ -46,6 +46,8 @@ def test_an_empty_index_is_explained_except_during_a_commit(repo, monkeypatch):
     told = []
     assert compared(tell=told.append) == {}
     assert "check --base origin/main" in told.pop()
+    assert compared(tell=told.append, head="main") == {}
+    assert "main adds nothing to HEAD" in told.pop()
     monkeypatch.setenv("GIT_INDEX_FILE", ".git/index")
     assert compared(tell=told.append) == {}
     assert not told

@@ -57,7 +57,8 @@ class Repository:
 
     def relative(self, path: Path) -> str:
         """A path inside the working tree as git names it; the root is the empty string."""
-        return "/".join(path.resolve().relative_to(self.root.resolve()).parts)
+        real = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
+        return "/".join(real.relative_to(self.root.resolve()).parts)
 
     def resolve(self, ref: str) -> str | None:
         if ref.startswith("-"):

@@ -92,7 +92,7 @@ def _scalars(text: str, key: str) -> list[str]:
 
 
 def _text(content: bytes) -> str:
-    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n")
+    return content.decode("utf-8-sig", "replace").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _normal(path: str) -> str:

@@ -16,7 +16,7 @@ from dbt_fallout.git import ranges
 from dbt_fallout.git.repository import Repository
 from dbt_fallout.git.trees import FolderTree, GitTree
 from dbt_fallout.project import discovery
-from dbt_fallout.project.touched import Touched, locate, touched_projects
+from dbt_fallout.project.touched import Touched, locate, touched_projects, untracked_project
 
 if TYPE_CHECKING:
     from dbt_fallout.domain.project import Project
@@ -152,8 +152,8 @@ def comparisons(
     touched = touched_projects(span, only)
     if not staged and not touched and not locate(span.head):
         raise discovery.no_project(repository.root)
-    if staged and not span.paths and base is None and head is None:
-        _explain_empty_index(tell)
+    if staged and not touched and (reason := _why_nothing(span, base or head)):
+        tell(reason)
     for project in touched:
         if project.after is not None:
             yield sides_of(options, span, project)
@@ -196,13 +196,20 @@ def _with_borrowed_artifacts(options: Options, repository: Repository, project: 
     )
 
 
-def _explain_empty_index(tell: Callable[[str], None]) -> None:
+def _why_nothing(span: ranges.Range, ref: str | None) -> str | None:
+    """Why nothing was checked, unless it is simply that no dbt file changed."""
+    if span.paths:
+        path = untracked_project(span)
+        return (
+            path and f"{path} is not in git, so its project is not checked. Add it to the commit."
+        )
     if "GIT_INDEX_FILE" in os.environ:
-        return  # a commit that only rewords, or is empty on purpose
+        return None  # a commit that only rewords, merges, or is empty on purpose
+    if ref is not None:
+        return f"Nothing to compare: {span.head.label} adds nothing to {span.base.label}."
     if os.environ.get("PRE_COMMIT_REMOTE_NAME"):
-        tell("Nothing to compare: the remote holds no earlier commit of this branch.")
-        return
-    tell(
+        return "Nothing to compare: the remote holds no earlier commit of this branch."
+    return (
         "Nothing to compare: no change is staged.\n"
         "To check a branch, as in CI: dbt-fallout check --base origin/main\n"
         "Through pre-commit: pre-commit run dbt-fallout --from-ref origin/main --to-ref HEAD"

@@ -67,9 +67,26 @@ def touched_projects(span: Range, only: str | None = None) -> list[Touched]:
     return touched if only is not None else _without_doubles(span, touched)
 
 
+def untracked_project(span: Range) -> str | None:
+    """A dbt_project.yml above a changed SQL file that is on disk, but that git does not hold."""
+    root = span.head.repository.root
+    for folder in {posixpath.dirname(path) for path in span.paths if path.endswith(".sql")}:
+        parts = folder.split("/")
+        for end in range(len(parts) + 1):
+            path = posixpath.join(*parts[:end], PROJECT_FILE)
+            known = (side.listing.entry(path) for side in (span.base, span.head))
+            if (root / path).is_file() and not any(known):
+                return path
+    return None
+
+
 def locate(revision: Revision) -> dict[str, Located]:
     """Every project of a revision by its folder, without installed packages."""
-    files, blobs = revision.listing.files, revision.repository.blobs
+    (files, special), blobs = revision.listing, revision.repository.blobs
+    settings = (path for path in special if path.endswith((PROJECT_FILE, *PACKAGE_FILES)))
+    targets = {path: links.destination(revision, path) for path in settings}
+    if linked := {path: files[to] for path, to in targets.items() if to and to in files}:
+        files = files | linked
     found: dict[str, Located] = {}
     for path in sorted((path for path in files if path.endswith(PROJECT_FILE)), key=len):
         folder, name = posixpath.split(path)
