@@ -9,7 +9,7 @@ from string import Template
 
 from dbt_fallout.explorer.bundle import asset, script
 
-_STYLE_SHEETS = ("theme.css", "frame.css", "canvas.css", "panel.css")
+_STYLE_SHEETS = ("theme.css", "frame.css", "search.css", "overview.css", "canvas.css", "panel.css")
 
 
 def page(data: Mapping[str, object]) -> str:

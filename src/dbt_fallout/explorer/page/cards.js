@@ -110,10 +110,12 @@ function head(card, scene, { overlay }) {
       onclick: () => go(selecting(node)),
     },
     h("span.name", null, fitted(title, TITLE, card.width - 25)),
+    " ",
     h(
       "span.caption",
       null,
       h("span.kind", null, why && tag ? "not analysed" : caption),
+      " ",
       broken ? markTag("breaks") : tag || (why && h("span.tag", null, "not analysed")),
     ),
   );
@@ -136,6 +138,7 @@ function row(column, card, scene, { overlay }) {
       onclick: () => go(side === "self" ? selecting(card.node) : selecting(card.node, column)),
     },
     h("span.name", null, fitted(label(column), NAME, room)),
+    " ",
     mark ? markTag(mark) : typed && h("span.type", null, column.type.split("(")[0].toLowerCase()),
   );
 }

@@ -38,7 +38,7 @@ export function keepingFocus(redraw, fallback) {
   (same ?? fallback(before))?.focus({ preventScroll: true });
 }
 
-export const number = (value) => value.toLocaleString("en");
+export const number = (value) => String(value).replace(/\B(?=(\d{3})+$)/g, ",");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 export const sentence = (text) =>
   text ? text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".") : "";

@@ -5,6 +5,7 @@ import { currentView, go, hrefOf, onNavigation, selecting } from "./address.js";
 import { drawScene } from "./canvas.js";
 import { drawControls, followTheme } from "./controls.js";
 import { byId, count, fill, h, keepingFocus } from "./dom.js";
+import { aim } from "./framing.js";
 import { fullName, unpack } from "./graph.js";
 import { followKeys } from "./keyboard.js";
 import { Overlay } from "./overlay.js";
@@ -13,12 +14,12 @@ import { panelContent } from "./panel.js";
 import { compose } from "./scene.js";
 import { searchBox } from "./search.js";
 import { fetchWhatIf, followServer } from "./server.js";
-import { fit, followPointer, hold, setBounds } from "./viewport.js";
+import { followPointer, setBounds } from "./viewport.js";
 
 let loaded;
 let supposition = {};
 let serverTrouble;
-let shown = {};
+let lastSubject;
 
 function load({ graph: packed, overlay, server }) {
   const graph = unpack(packed);
@@ -63,7 +64,7 @@ function currentState() {
 
 function render() {
   const state = currentState();
-  const { graph, node, column, overlay, view } = state;
+  const { graph, node, column, overlay } = state;
   drawAlerts(state);
   if (state.waiting) return;
   const scene = compose(state);
@@ -80,34 +81,12 @@ function render() {
   keepingFocus(redraw, () =>
     inPanel ? byId("panel") : document.querySelector('#cards [tabindex="0"]'),
   );
-  if (subject !== shown.subject) byId("panel").scrollTop = 0;
-  const now = { subject, scene, view, graph, node };
-  if (scene) aim(now);
-  shown = now;
+  aim(scene, state);
+  if (subject !== lastSubject) byId("panel").scrollTop = 0;
+  lastSubject = subject;
   byId("project").textContent = graph.project;
   document.title = [subject, graph.project, "lineage"].filter(Boolean).join(" · ");
   byId("status").textContent = scene ? `${subject} ${count(scene.cards.size, "node")} drawn` : "";
-}
-
-/** Keeps the reader's place when the picture only grows or reloads, and frames it otherwise. */
-function aim({ scene, view, node, subject }) {
-  const cardOf = (id, { cards }) => [...cards.values()].find((card) => card.node.id === id);
-  const before = shown.scene;
-  const toggled = ["columns", "indirect", "focus", "change", "limit"].some(
-    (key) => view[key] !== shown.view?.[key],
-  );
-  const same = subject === shown.subject && `${view.whatif}` === `${shown.view.whatif}`;
-  const lead = node ?? (scene.kind === "change" ? scene.nodes[0] : undefined);
-  if (before && same && !toggled) {
-    const unfolded = ["open", "parents", "children"].flatMap((key) =>
-      [...view[key], ...shown.view[key]].filter(
-        (id) => view[key].includes(id) !== shown.view[key].includes(id),
-      ),
-    );
-    const id = unfolded[0] ?? (lead ?? scene.nodes[0]).id;
-    if (cardOf(id, before) && cardOf(id, scene)) return hold(cardOf(id, before), cardOf(id, scene));
-  }
-  fit(scene.cards.get(lead));
 }
 
 function drawAlerts({ missing, trouble, waiting }) {
@@ -131,7 +110,7 @@ function start() {
     history.replaceState(null, "", hrefOf(currentView(), data.start));
   fill(
     byId("search"),
-    searchBox("matches", () => loaded.graph),
+    searchBox("matches", "Lineage", () => loaded.graph),
   );
   byId("home").addEventListener("click", (event) => {
     event.preventDefault();

@@ -23,7 +23,7 @@ export function drawOverview(graph) {
   fill(
     byId("overview"),
     h("h2", null, "Where does a column come from, and where does it go?"),
-    searchBox("overview-matches", () => graph),
+    searchBox("overview-matches", "Project", () => graph),
     h(
       "figure",
       null,

@@ -21,8 +21,13 @@ export const nodeLink = (view, node) => link(view, selecting(node), breakable(no
 export function columnLink(view, column) {
   const { node } = column;
   if (isExposure(node)) return nodeLink(view, node);
-  const model = h("span.muted", null, breakable(node.name), isRows(column) ? " " : ".");
-  return link(view, selecting(node, column), model, h("wbr"), breakable(label(column)));
+  const model = h("span.muted", null, breakable(node.name), isRows(column) ? "\u00a0" : ".");
+  return link(
+    view,
+    selecting(node, column),
+    model,
+    h("span.whole", null, breakable(label(column))),
+  );
 }
 
 /** Lets a long name wrap after its underscores rather than anywhere. */

@@ -1,7 +1,7 @@
 // Decides what is on the canvas: which cards, which of their columns, and which edges.
 
 import { groupBy } from "./dom.js";
-import { isExposure, isRows } from "./graph.js";
+import { foldCard } from "./folding.js";
 import { edgesInto, edgesOutOf, relatives, spread, trace } from "./trace.js";
 
 /** Up to this many nodes, a project is drawn whole. */
@@ -29,7 +29,7 @@ export function compose(state) {
   for (const each of nodes) {
     const faded = !related.has(each);
     const card = { node: each, faded, side: story.sides?.get(each), selected: each === node };
-    cards.set(each, { ...card, ...rowsOf(each, state, story, nodes.size) });
+    cards.set(each, { ...card, ...foldCard(each, state, story, nodes.size) });
   }
   const edges = drawable(story.edgesOf, cards);
   const undrawn = story.nodes.filter((each) => !nodes.has(each)).length;
@@ -101,32 +101,6 @@ function byNode(distances) {
 function nearestFirst(...both) {
   const ranked = both.flatMap((side) => [...side.keys()].map((node, rank) => ({ node, rank })));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ node }) => node);
-}
-
-/** The columns that a card lists, and how many it folds away. */
-function rowsOf(node, { view, overlay, node: selected, column }, story, crowd) {
-  if (isExposure(node)) return { rows: [], folded: 0 };
-  const all = overlay?.columnsOf(node) ?? node.columns;
-  const matters = (each) => story.lit.has(each) || overlay?.markOf(each);
-  const open = view.open.includes(node.id);
-  const telling = story.kind === "column" || story.kind === "change";
-  // The more cards there are, the fewer columns each lists unasked.
-  let usual = crowd <= 8 ? 8 : crowd <= 16 ? 5 : story.kind === "project" ? 3 : 0;
-  if (telling) usual = 0;
-  if (node === selected) usual = 16;
-  if (!view.columns) usual = 0;
-
-  const chosen = new Set(open ? all : all.filter(matters).slice(0, view.columns ? 12 : 0));
-  if (column?.node === node && !isRows(column)) chosen.add(column);
-  // A line that offers one more column takes as much room as the column would.
-  const room = usual && all.length === usual + 1 ? all.length : usual;
-  for (const each of all) if (chosen.size < room) chosen.add(each);
-  const rows = all.filter((each) => chosen.has(each));
-  const folded = all.length - rows.length;
-  const shaped = node === selected && view.indirect && node.rows.inputs.length;
-  if (column === node.rows || (view.columns && (matters(node.rows) || shaped)))
-    rows.push(node.rows);
-  return { rows, folded, open, foldedLit: all.filter((c) => !chosen.has(c) && matters(c)).length };
 }
 
 /** One edge for each pair of drawn ends. A column that is folded away is met at its card's head. */

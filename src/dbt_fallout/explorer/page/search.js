@@ -42,7 +42,7 @@ function find(graph, query) {
   return { columns: best.map((entry) => entry.column), total };
 }
 
-export function searchBox(id, graphNow) {
+export function searchBox(id, name, graphNow) {
   const list = h("div.results", { id, role: "listbox", "aria-label": "Matches" });
   const note = h("p.note", { role: "status" });
   const popup = h(
@@ -102,8 +102,13 @@ export function searchBox(id, graphNow) {
     list.children[active]?.setAttribute("aria-selected", false);
     active = (position + found.length) % found.length;
     list.children[active].setAttribute("aria-selected", true);
-    list.children[active].scrollIntoView({ block: "nearest" });
+
     input.setAttribute("aria-activedescendant", list.children[active].id);
+  }
+
+  function step(by) {
+    activate(active + by);
+    list.children[active]?.scrollIntoView({ block: "nearest" });
   }
 
   function choose(column) {
@@ -115,8 +120,8 @@ export function searchBox(id, graphNow) {
   }
 
   function onKey(event) {
-    if (event.key === "ArrowDown") activate(active + 1);
-    else if (event.key === "ArrowUp") activate(active - 1);
+    if (event.key === "ArrowDown") step(1);
+    else if (event.key === "ArrowUp") step(-1);
     else if (event.key === "Enter" && found.length) choose(found[active]);
     else if (event.key === "Escape") input.blur();
     else if (event.key !== "/" || input.value) return;
@@ -125,7 +130,7 @@ export function searchBox(id, graphNow) {
 
   return h(
     "div.search",
-    { role: "search" },
+    { role: "search", "aria-label": name },
     input,
     h("kbd", { "aria-hidden": "true" }, "/"),
     popup,

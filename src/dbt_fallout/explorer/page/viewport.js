@@ -28,10 +28,10 @@ export function setBounds(size) {
 }
 
 /** Shows everything; or, where that would be too small to read, what is around `subject`. */
-export function fit(subject) {
+export function fit(subject, least = subject ? READABLE : 0.05) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const whole = Math.min((width - MARGIN) / bounds.width, (height - 2.6 * MARGIN) / bounds.height);
-  const scale = clamp(whole, subject ? READABLE : 0.05, 1.1);
+  const scale = clamp(whole, least, 1.1);
   const offset = (room, size, middle, margin) => {
     const spare = room - size * scale;
     if (spare >= margin || !subject) return spare / 2;

@@ -1,0 +1,85 @@
+"""`dbt-fallout view`."""
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dbt_fallout.cli.arguments import add_base_arguments, add_project_arguments, options_from
+from dbt_fallout.cli.graph import add_focus_arguments
+from dbt_fallout.cli.output import deliver
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.report import terminal
+
+if TYPE_CHECKING:
+    from dbt_fallout.domain.graph import Graph
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    where = parser.add_mutually_exclusive_group().add_argument
+    where("--output-file", metavar="FILE", default="lineage.html", help="(default: lineage.html)")
+    where("--site", metavar="DIR", help="write DIR/index.html and DIR/graph.json instead")
+    parser.add_argument("--open", action="store_true", help="open it in the browser")
+    add_focus_arguments(parser)
+    add_base_arguments(parser)
+    parser.add_argument(
+        "--no-widen", action="store_true", help="at partial confidence, still show what is reusable"
+    )
+    add_project_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    from dbt_fallout.explorer.html import page
+    from dbt_fallout.explorer.payload import graph_payload
+    from dbt_fallout.export import graph_json
+    from dbt_fallout.project.graph import focus
+
+    if args.open and args.output_file == "-":
+        raise FalloutError("--open needs a file.", "Give --output-file a path.")
+    if args.site and Path(args.site).expanduser().is_file():
+        raise FalloutError(f"--site {args.site} is a file.", "Give it a folder.")
+    whole, overlay = _load(args)
+    graph = focus(whole, args.focus, args.upstream, args.downstream)
+    data: dict[str, object] = {"graph": graph_payload(graph), "overlay": overlay}
+    if len(args.focus) == 1 and overlay is None:
+        data["start"] = _selection(graph, args.focus[0])
+
+    path = str(Path(args.site, "index.html")) if args.site else args.output_file
+    columns = sum(len(node.columns) for node in graph.nodes.values())
+    deliver(page(data), path, f"{len(graph.nodes):,} nodes, {columns:,} columns")
+    if args.site:
+        deliver(graph_json.render(graph), str(Path(args.site, "graph.json")), "the same as JSON")
+    if args.open:
+        open_in_browser(Path(path).expanduser().resolve().as_uri())
+    return 0
+
+
+def open_in_browser(address: str) -> None:
+    import webbrowser
+
+    if not webbrowser.open(address):
+        terminal.note(f"Found no browser to start. Open {address} yourself.")
+
+
+def _load(args: argparse.Namespace) -> "tuple[Graph, dict[str, Any] | None]":
+    from dbt_fallout.api.opening import opened
+    from dbt_fallout.explorer.change import Range, changed_graph
+    from dbt_fallout.explorer.overlay import unchanged
+    from dbt_fallout.project.graph import build_graph
+
+    options = options_from(args)
+    span = Range(*(getattr(args, name) for name in Range._fields))
+    if any(span) and (
+        found := changed_graph(options, span, terminal.note, widen=not args.no_widen)
+    ):
+        return found
+    with opened(options, terminal.note) as current:
+        return build_graph(current.project), unchanged(span.label) if any(span) else None
+
+
+def _selection(graph: "Graph", name: str) -> dict[str, str]:
+    """What the page opens on."""
+    from dbt_fallout.domain.lineage import ROW_SET
+    from dbt_fallout.project.graph_focus import find_points
+
+    node, column = find_points(graph, name)[0]
+    return {"node": node, "column": "" if column == ROW_SET else column}

@@ -1,0 +1,106 @@
+"""The JSON API: one function for each route, from a snapshot and the query to a document."""
+
+from collections.abc import Callable
+
+from starlette.datastructures import QueryParams
+
+from dbt_fallout.api import lookup
+from dbt_fallout.domain.errors import FalloutError, NotFoundError
+from dbt_fallout.explorer.overlay import overlay_payload
+from dbt_fallout.export import graph_json
+from dbt_fallout.gate.run import judge_what_if
+from dbt_fallout.gate.verdict import Verdict
+from dbt_fallout.project.graph import focus
+from dbt_fallout.report import impact_json, lineage_json
+from dbt_fallout.server.live import Snapshot
+
+Answer = Callable[[Snapshot, QueryParams], object]
+
+_VERBS = {"drop": "removed", "rename": "renamed", "retype": "retyped", "modify": "modified"}
+
+
+def _graph(snapshot: Snapshot, query: QueryParams) -> object:
+    hops = _count(query, "upstream"), _count(query, "downstream")
+    return graph_json.render(focus(snapshot.graph, query.getlist("focus"), *hops))
+
+
+def _search(snapshot: Snapshot, query: QueryParams) -> object:
+    limit = _count(query, "limit")
+    matches = lookup.search(snapshot.graph, _required(query, "q", "amount"))
+    best = matches[: 50 if limit is None else limit]
+    return {"schema_version": 1, "total": len(matches), "matches": best}
+
+
+def _node(snapshot: Snapshot, query: QueryParams) -> object:
+    name = _required(query, "id", "orders")
+    return {"schema_version": 1, **lookup.describe(snapshot.opened.project, name)}
+
+
+def _lineage(snapshot: Snapshot, query: QueryParams) -> object:
+    # An unescaped + arrives as a space.
+    select = _required(query, "select", "orders.amount")
+    marked = "+" * select.startswith(" ") + select.strip() + "+" * select.endswith(" ")
+    return lineage_json.document(snapshot.opened.lineage(marked))
+
+
+def _impact(snapshot: Snapshot, query: QueryParams) -> object:
+    return impact_json.document([_what_if(snapshot, query)])
+
+
+def _what_if_overlay(snapshot: Snapshot, query: QueryParams) -> object:
+    return overlay_payload(_what_if(snapshot, query), snapshot.opened.trusted)
+
+
+def _overlay(snapshot: Snapshot, _: QueryParams) -> object:
+    if snapshot.overlay is None:
+        raise NotFoundError("This server compares with nothing.", "Start it with --base REF.")
+    return {"schema_version": 1, **snapshot.overlay}
+
+
+def _what_if(snapshot: Snapshot, query: QueryParams) -> Verdict:
+    return judge_what_if(snapshot.opened.trusted, _supposed(query), snapshot.opened.policy)
+
+
+def _supposed(query: QueryParams) -> list[str]:
+    """The changes as `impact --column` takes them, from that spelling or either of ODS's."""
+    _required(query, "column", "orders.amount=removed")
+    columns = query.getlist("column")
+
+    def for_each_column(name: str) -> list[str]:
+        values = query.getlist(name)
+        if len(values) not in (0, len(columns)):
+            raise FalloutError(f"Give one `{name}` for each `column`, or none.")
+        return values or [""] * len(columns)
+
+    kinds = for_each_column("change" if "change" in query else "kind")
+    changes = zip(for_each_column("node"), columns, kinds, for_each_column("to"), strict=True)
+    return [
+        (node and f"{node}.") + column + (kind and f"={_VERBS.get(kind, kind)}") + (to and f":{to}")
+        for node, column, kind, to in changes
+    ]
+
+
+def _required(query: QueryParams, name: str, example: str) -> str:
+    if not query.get(name, "").strip():
+        raise FalloutError(f"The parameter `{name}` is missing.", f"Add ?{name}={example}")
+    return query[name]
+
+
+def _count(query: QueryParams, name: str) -> int | None:
+    if name not in query:
+        return None
+    if not query[name].isdecimal() or len(query[name]) > 9:
+        raise FalloutError(f"`{name}` is {query[name]!r}.", "Give a whole number, 0 or more.")
+    return int(query[name])
+
+
+ANSWERS: dict[str, Answer] = {
+    "/api/graph": _graph,
+    "/api/search": _search,
+    "/api/node": _node,
+    "/api/lineage": _lineage,
+    "/api/impact": _impact,
+    "/api/lineage/impact": _impact,
+    "/api/lineage/overlay": _overlay,
+    "/api/explorer/what-if": _what_if_overlay,
+}

@@ -1,0 +1,116 @@
+"""The project as it is on disk now, or as it last was when it could be read."""
+
+import asyncio
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+from uuid import uuid4
+
+from dbt_fallout.api.opening import Opened
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.graph import Graph
+from dbt_fallout.domain.options import Options
+from dbt_fallout.explorer.change import Range, changed_graph
+from dbt_fallout.explorer.overlay import Entry, unchanged
+from dbt_fallout.gate.policy_file import FILE_NAMES
+from dbt_fallout.project.graph import build_graph
+from dbt_fallout.server.watch import Stamps, require_whole_artifacts, stamps
+
+T = TypeVar("T")
+POLL_SECONDS = 0.5
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    opened: Opened
+    graph: Graph
+    overlay: Entry | None
+    revision: str
+    """New with each reading, so that a page also notices a restarted server."""
+
+
+class Live:
+    """The engine is not thread-safe, so one thread does all of its work, in order."""
+
+    snapshot: Snapshot
+
+    def __init__(self, options: Options, base: str | None, tell: Callable[[str], None]) -> None:
+        self.error: str | None = None
+        """Why the snapshot is older than the files."""
+        self._options = options
+        self._span = Range(base)
+        self._tell = tell
+        self._told: set[str] = set()
+        self._engine = ThreadPoolExecutor(max_workers=1, thread_name_prefix="engine")
+        self._stopped = threading.Event()
+        self._resources = ExitStack()
+        self._paths: list[Path] = []
+        self._read_at: Stamps = {}
+
+    def start(self, *, watch: bool) -> None:
+        """Reads the project for the first time, and raises if it cannot."""
+        self._engine.submit(self._read).result()
+        if watch:
+            threading.Thread(target=self._watch, name="watch", daemon=True).start()
+
+    async def ask(self, question: Callable[[Snapshot], T]) -> T:
+        return await asyncio.wrap_future(self._engine.submit(lambda: question(self.snapshot)))
+
+    def close(self) -> None:
+        self._stopped.set()
+        self._engine.submit(lambda: self._resources.close())
+        self._engine.shutdown()
+
+    def _watch(self) -> None:
+        seen = tried = self._read_at
+        while not self._stopped.wait(POLL_SECONDS):
+            before, seen = seen, stamps(self._paths)
+            # Wait for a quiet moment: dbt and git write many files in a row.
+            if seen == before != tried and not self._stopped.is_set():
+                tried = seen
+                self._report(self._engine.submit(self._reread, seen))
+
+    def _reread(self, now: Stamps) -> None:
+        require_whole_artifacts(self._read_at, now)
+        self._read()
+
+    def _report(self, reading: Future[None]) -> None:
+        error = reading.exception()
+        if error is None:
+            self.error = None
+            self._tell(f"Reloaded: {len(self.snapshot.graph.nodes):,} nodes.")
+            return
+        self.error = str(error) if isinstance(error, FalloutError) else repr(error)
+        self._tell(f"Keeping the last good graph. {self.error}")
+
+    def _read(self) -> None:
+        with ExitStack() as resources:
+            opened = Opened(self._options)
+            resources.enter_context(opened.workspace)
+            paths = _watched(opened)
+            read_at = stamps(paths)
+            found = any(self._span) and changed_graph(self._options, self._span, self._tell_once)
+            nothing = unchanged(self._span.label) if any(self._span) else None
+            graph, overlay = found or (build_graph(opened.project), nothing)
+            self.snapshot = Snapshot(opened, graph, overlay, uuid4().hex)
+            self._paths, self._read_at = paths, read_at
+            previous, self._resources = self._resources, resources.pop_all()
+        previous.close()
+        for note in opened.workspace.notes:
+            self._tell_once(note)
+
+    def _tell_once(self, note: str) -> None:
+        if note not in self._told:
+            self._told.add(note)
+            self._tell(note)
+
+
+def _watched(opened: Opened) -> list[Path]:
+    paths = list(opened.workspace.watched_paths())
+    if (folder := opened.workspace.project_dir) is not None:
+        paths += [folder / name for name in FILE_NAMES]
+    return [*paths, Path(opened.options.observed)] if opened.options.observed else paths

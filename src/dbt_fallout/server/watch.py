@@ -1,0 +1,43 @@
+"""Notices changed files by polling, which works on network drives and in containers too."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from dbt_fallout.domain.errors import FalloutError
+
+Stamps = dict[str, tuple[int, int]]
+"""For each file, its time of change and its size."""
+
+_DBT_FILES = (".sql", ".py", ".yml", ".yaml", ".csv", ".md", ".jinja", ".jinja2", ".j2", ".parquet")
+_ARTIFACTS = ("manifest.json", "catalog.json")
+
+
+def stamps(paths: Iterable[Path]) -> Stamps:
+    """The files among `paths`, and the dbt files below the folders among them."""
+    found: Stamps = {}
+    for path in paths:
+        for file in _files(path):
+            with suppress(OSError):  # It was deleted since it was listed.
+                status = os.stat(file)
+                found[file] = (status.st_mtime_ns, status.st_size)
+    return found
+
+
+def _files(path: Path) -> Iterable[str]:
+    if not path.is_dir():
+        yield str(path)
+    for folder, inside, names in os.walk(path):
+        inside[:] = [name for name in inside if not name.startswith(".")]
+        yield from (os.path.join(folder, n) for n in names if n.lower().endswith(_DBT_FILES))
+
+
+def require_whole_artifacts(before: Stamps, now: Stamps) -> None:
+    """A half-written catalog would only cost types and columns, so reading it would not fail."""
+    for file, (_, size) in now.items():
+        if file.endswith(_ARTIFACTS) and before.get(file) != now[file]:
+            with open(file, "rb") as stream:
+                stream.seek(max(size - 64, 0))
+                if not stream.read().rstrip(b" \t\r\n\0").endswith(b"}"):
+                    raise FalloutError(f"{Path(file).name} is incomplete: dbt may be writing it.")
