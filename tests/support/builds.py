@@ -21,7 +21,7 @@ def source(name):
 
 
 def manifest(models, sources, ephemeral=()):
-    """`models` maps names to SQL, or to Python code that begins with `def`. They live in db.main."""
+    """`models` maps names to SQL, or to Python that begins with `def`. They live in db.main."""
     return {
         "metadata": {
             "dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json",

@@ -22,7 +22,10 @@ Check = Callable[[set[str]], None]
 _CHUNK = 1 << 16
 _LARGEST_RECORD = 1 << 24
 _LINES_ABOVE_HEADER = 50
-_BETWEEN_RECORDS = re.compile(r"[\s,\[\]\ufeff\x1a]*")
+_BETWEEN_RECORDS = re.compile(r"[\s,\[\]`\ufeff\x1a]*")
+_JSON_START = re.compile(r'(?:\s*(?:#|//|```).*\n)*\s*(?=\[\s*[{\]]|\{\s*["}])')
+_SPARK_QUOTE = re.compile(r'\\"(?!")')
+_END = "(end of file)"
 _OTHER_FORMATS = {b"PK\x03\x04": "a workbook or a zip archive", b"PAR1": "a Parquet file"}
 _AGAIN = "Export the table again, as CSV, JSON or JSON Lines."
 
@@ -35,7 +38,8 @@ def read_rows(path: Path, wanted: Sequence[str], check: Check) -> Iterator[Row]:
             start = text.read(_CHUNK).lstrip("\ufeff")
             if not start.strip():
                 raise FalloutError(f"{path} is empty.", _AGAIN)
-            if re.match(r'\s*(\[\s*[{\]]|\{\s*["}])', start):
+            if preamble := _JSON_START.match(start):
+                start = "\n" * preamble[0].count("\n") + start[preamble.end() :]
                 yield from _json_rows(_objects(path, start, text), wanted, check)
             else:
                 lines = chain(io.StringIO(start + text.readline(), newline=""), text)
@@ -84,11 +88,14 @@ def _csv_rows(
     pick = itemgetter(*(header.index(name) if name in header else -1 for name in wanted))
     headings = pick([*_cells(top[at], delimiter), ""])
     csv.field_size_limit(_LARGEST_RECORD)
-    reader = csv.reader(
-        chain(top[at + 1 :], lines), delimiter=delimiter, skipinitialspace=True, strict=False
-    )
+    body = chain(map(_standard_quotes, chain(top[at + 1 :], lines)), [_END])
+    reader = csv.reader(body, delimiter=delimiter, skipinitialspace=True)
     try:
         for cells in reader:
+            if cells and cells[-1].endswith(_END):
+                if cells == [_END]:
+                    return
+                raise csv.Error("the file ends, and a quote is not closed")
             if len(cells) != width:
                 if any(cell.strip() for cell in cells[width:]):
                     raise csv.Error(f"it has {len(cells)} cells, and the header has {width}")
@@ -102,6 +109,11 @@ def _csv_rows(
                 yield row
     except csv.Error as error:
         raise FalloutError(f"{path}, line {at + 1 + reader.line_num}: {error}.", _AGAIN) from error
+
+
+def _standard_quotes(line: str) -> str:
+    """Spark's CSV writer escapes a quote with a backslash, where others double it."""
+    return line.replace('\\"', '""') if "\\" in line and _SPARK_QUOTE.search(line) else line
 
 
 def _header(top: list[str], wanted: set[str]) -> tuple[int, str, list[str]]:
