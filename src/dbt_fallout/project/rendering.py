@@ -7,7 +7,12 @@ from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import Host, Rendered, Template
 from dbt_fallout.project.cache import Cache
-from dbt_fallout.project.rendering_branches import UNEXPLORED, flipped_by, untaken_branches
+from dbt_fallout.project.rendering_branches import (
+    UNEXPLORED,
+    flipped_by,
+    hidden_code,
+    untaken_branches,
+)
 from dbt_fallout.project.rendering_cache import Renderings
 from dbt_fallout.project.rendering_evidence import Evidence
 from dbt_fallout.project.rendering_trust import Trust
@@ -18,7 +23,7 @@ from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
 from dbt_fallout.templating.locate import names, source_line
 from dbt_fallout.templating.outcome import Failure, Outcome
 from dbt_fallout.templating.python_models import read_python
-from dbt_fallout.templating.scan import Reference, conditional_digest, references
+from dbt_fallout.templating.scan import Reference, references
 
 if TYPE_CHECKING:
     from dbt_fallout.project.compile import Compiler
@@ -28,6 +33,7 @@ _REMEDIES = {
     "warehouse": _COMPILE,
     "columns": "Run `dbt docs generate`, so that the catalog lists them.",
     "limit": _COMPILE,
+    "var": "Set it in dbt_project.yml, or pass --vars.",
 }
 _MEND = "Mend the Jinja. If dbt compiles it, run `dbt compile` or pass --compile."
 _PYTHON = Opacity("no_column_info", "python_model", "it is a Python model")
@@ -75,11 +81,11 @@ class SqlSource:
         if rendered.opacity:
             return {}
         if rendered.route == "compiled":
-            return {UNEXPLORED: hidden} if (hidden := self._hidden_code(template)) else {}
+            return {UNEXPLORED: hidden} if (hidden := hidden_code(template, self._facts)) else {}
         return untaken_branches(
             self.renderings.render(template),
             lambda flipped: self.renderings.render(template, flipped),
-            lambda: self._hidden_code(template),
+            lambda: hidden_code(template, self._facts),
         )
 
     def when(self, template: Template, condition: str) -> Rendered:
@@ -158,18 +164,6 @@ class SqlSource:
                 return known, problem
             now[key] = sql
         return now[key], ""
-
-    def _hidden_code(self, template: Template) -> str:
-        """A digest of the conditional code of a template and its macros; empty if there is none."""
-        text, package = template.text, template.node.package
-        own = (package, self._facts.settings.project)
-        macros = (m.source for m in closure(text, package, self._facts).macros if m.package in own)
-        parts = [
-            (hidden, closure(source, package, self._facts).digest())
-            for source in (text, *macros)
-            if (hidden := conditional_digest(source))
-        ]
-        return digest(parts) if parts else ""
 
     def _parents(self, template: Template, outcome: Outcome) -> tuple[Node, ...]:
         found = _in_hooks(outcome.config)

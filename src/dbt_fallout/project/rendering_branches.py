@@ -3,9 +3,13 @@
 from collections import deque
 from collections.abc import Callable
 
+from dbt_fallout.domain.rendering import Template
 from dbt_fallout.templating.agreement import common_prefix
-from dbt_fallout.templating.lexing import digest, sql_tokens
+from dbt_fallout.templating.closure import closure
+from dbt_fallout.templating.facts import Facts
+from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
 from dbt_fallout.templating.outcome import Outcome
+from dbt_fallout.templating.scan import conditional_code
 
 UNEXPLORED = "a branch that was not rendered"
 """Stands for every branch that no rendering shows."""
@@ -20,7 +24,7 @@ def flipped_by(condition: str) -> frozenset[str]:
 
 
 def untaken_branches(
-    taken: Outcome, render: Callable[[frozenset[str]], Outcome], hidden_code: Callable[[], str]
+    taken: Outcome, render: Callable[[frozenset[str]], Outcome], unexplored: Callable[[], str]
 ) -> dict[str, str]:
     """A condition met only once another is flipped, as an `elif` is, is named after both."""
     found: dict[str, str] = {}
@@ -35,12 +39,24 @@ def untaken_branches(
                 found[condition] = difference
         # dbt could not build the model in an environment that the template refuses.
         elif after.failure.cause != "refused":
-            found[UNEXPLORED] = hidden_code()
+            found[UNEXPLORED] = unexplored()
         new = (c for c in after.conditions if c not in before.conditions + taken.conditions)
         waiting.extend((f"{condition}{_THEN}{inner}", after) for inner in new)
     if waiting:
-        found[UNEXPLORED] = hidden_code()
+        found[UNEXPLORED] = unexplored()
     return found
+
+
+def hidden_code(template: Template, facts: Facts) -> str:
+    """A digest of the conditional code of a template and its macros; empty if there is none."""
+    package = template.node.package
+    used = closure(template.text, package, facts).macros
+    own = (macro for macro in used if macro.package in (package, facts.settings.project))
+    hiding = {macro.name: code for macro in own if (code := conditional_code(macro.source))}
+    # An implementation is called by the name that dispatches to it.
+    called = [name.rpartition("__")[2] for name in hiding]
+    code = "".join((conditional_code(template.text, called), *hiding.values()))
+    return digest(code_digest(code), closure(code, package, facts).digest()) if code else ""
 
 
 def _difference(before: Outcome, after: Outcome) -> str:

@@ -6,11 +6,10 @@ with such variables replaced by what they were set from.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-from dbt_fallout.templating.errors import RenderError
 from dbt_fallout.templating.placeholders import placeholder
 
 NAME = re.compile("\0(\\w+)\0")
@@ -28,8 +27,8 @@ class Traced(NamedTuple):
 class StandIn(str):
     """A value that only another environment has. It has whatever field is asked of it."""
 
-    def __iter__(self) -> NoReturn:
-        raise RenderError(f"it loops over {self.strip('_').removeprefix('var_')}, which is not set")
+    def __iter__(self) -> Iterator["StandIn"]:
+        yield self.item
 
     def __getattr__(self, name: str) -> "StandIn":
         if name.startswith("_") or name in ("unsafe_callable", "alters_data", "jinja_pass_arg"):

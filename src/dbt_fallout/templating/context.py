@@ -10,7 +10,7 @@ from typing import Any
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.templating import modules
 from dbt_fallout.templating.conditions import StandIn
-from dbt_fallout.templating.errors import RenderError
+from dbt_fallout.templating.errors import RenderError, UnsetVarError
 from dbt_fallout.templating.lexing import has_jinja
 from dbt_fallout.templating.node_context import Config, Graph, Model
 from dbt_fallout.templating.offline_adapter import OfflineAdapter, needs_warehouse
@@ -47,11 +47,10 @@ class _Var:
             return run.setting(default)
         if not run.execute:
             return None
-        # It must be given with --vars wherever the model is built, so it stands for any value.
-        run.influences.add("settings")
-        name = str(var_name)
-        flipped = run.conditions.flips(f"var({name!r}) is a number")
-        return run.setting(int(number_for(name)) if flipped else StandIn(placeholder("var", name)))
+        if not run.conditions.flipped:
+            raise UnsetVarError(f"it needs the var {var_name}, which is not set")
+        # An environment that takes this branch sets it.
+        return run.setting(StandIn(placeholder("var", str(var_name))))
 
 
 class _Settings(Mapping[str, Any]):
@@ -172,7 +171,8 @@ class Builtins(Mapping[str, Any]):
             other = number_for(name) if default is _UNSET else default
             return run.setting(other if flipped else placeholder("env", name))
         if flipped:
-            return run.setting(number_for(name) if value is None or default is _UNSET else default)
+            has_other = value is not None and default is not _UNSET and default != value
+            return run.setting(default if has_other else number_for(name))
         return run.setting(default if value is None else value)
 
     def _is_incremental(self) -> bool:

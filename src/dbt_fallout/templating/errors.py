@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-Cause = Literal["error", "refused", "warehouse", "columns", "limit"]
+Cause = Literal["error", "refused", "var", "warehouse", "columns", "limit"]
 
 
 class RenderError(Exception):
@@ -20,6 +20,10 @@ class RefusedError(RenderError):
     """The template itself raised an error: dbt would not build it in this environment either."""
 
     cause = "refused"
+
+
+class UnsetVarError(RenderError):
+    cause = "var"
 
 
 class NeedsWarehouseError(RenderError):

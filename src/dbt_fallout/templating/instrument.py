@@ -34,7 +34,7 @@ class Following(NodeTransformer):
     def visit_If(self, node: nodes.If | nodes.CondExpr) -> nodes.Node:
         text = describe(node.test)
         self.generic_visit(node)
-        node.test = _followed("test", node.test, text)  # type: ignore[arg-type]
+        node.test = _followed("test", node.test, text)
         return node
 
     visit_CondExpr = visit_If

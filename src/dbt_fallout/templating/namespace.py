@@ -48,7 +48,7 @@ class BoundMacro(Traceable):
         if macro.name == "fill_staging_columns":
             args, kwargs = [], self._by_name(args, kwargs)
             kwargs |= stand_ins.with_declared_columns(run, kwargs)
-        named = dict(enumerate(parameters))
+        named: dict[Any, Any] = dict(enumerate(parameters))
         run.conditions.frames.append({named.get(k, k): origin for k, origin in origins.items()})
         run.stack.append(macro.name)
         try:

@@ -156,10 +156,10 @@ class Relation(Mapping[str, Any]):
         return changed
 
     def __getitem__(self, key: str) -> Any:
-        try:
-            return getattr(self, key)
-        except (AttributeError, TypeError):
-            raise KeyError(key) from None
+        # The sandbox hides private attributes, but not keys.
+        if not isinstance(key, str) or key.startswith("_") or not hasattr(self, key):
+            raise KeyError(key)
+        return getattr(self, key)
 
     def __iter__(self) -> Iterator[str]:
         return iter(("path", "type", "quote_policy", "include_policy"))

@@ -68,7 +68,7 @@ def _joined(parts: Iterable[str]) -> str:
 
 class _Sandbox(SandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**", "+", "%"})
-    concat = staticmethod(_joined)  # type: ignore[assignment]
+    concat = staticmethod(_joined)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         limits.expect_operation(operator, left, right)

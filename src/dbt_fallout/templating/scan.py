@@ -1,9 +1,10 @@
 """What a text search can tell of a template, even one that does not compile."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
-from dbt_fallout.templating.lexing import code_digest, pieces, without_comments
+from dbt_fallout.templating.lexing import pieces, without_comments
 
 _TEXT = r"""['"]([^'"\n]*)['"]"""
 _REFERENCE = re.compile(
@@ -17,6 +18,7 @@ _DISPATCH = re.compile(
 )
 _VAR = re.compile(rf"""\bvar\s*\(\s*(?:{_TEXT}\s*[,)])?""")
 _ALWAYS_DECIDED = re.compile(r"if\s+(not\s+)?(execute|loop\.\w+)$")
+_INLINE_IF = re.compile(r"\sif\s+(?!(not\s+)?(loop\.|execute\b))")
 
 
 class Reference(NamedTuple):
@@ -54,26 +56,27 @@ def mentions(text: str) -> Mentions:
     )
 
 
-def conditional_code(text: str) -> str:
-    """The `if` blocks and inline `if`s of a template: what one rendering of it may not show."""
+def conditional_code(text: str, macros: Collection[str] = ()) -> str:
+    """What one rendering of a template may not show; empty if it has no such part.
+
+    That is its `if` blocks and inline `if`s, its calls of `macros`, and the `set`s behind them.
+    """
     kept: list[str] = []
+    assignments: list[str] = []
     hiding: list[bool] = []
-    for piece in pieces(text):
+    for piece in pieces(without_comments(text)):
         keyword = piece.keyword
         if keyword == "if":
             hiding.append(not _ALWAYS_DECIDED.match(piece.inside))
-        if any(hiding) or (piece.kind != "data" and _has_inline_if(piece.text)):
+        is_tag = piece.kind != "data"
+        if any(hiding) or (is_tag and _may_hide(piece.text, macros)):
             kept.append(piece.text)
+        elif keyword == "set":
+            assignments.append(piece.text)
         if keyword == "endif" and hiding:
             hiding.pop()
-    return "".join(kept)
+    return "".join(assignments + kept) if kept else ""
 
 
-def _has_inline_if(tag: str) -> bool:
-    return re.search(r"\sif\s+(?!(not\s+)?(loop\.|execute\b))", tag) is not None
-
-
-def conditional_digest(text: str) -> str:
-    """Empty where nothing is conditional."""
-    code = without_comments(conditional_code(text))
-    return code_digest(code) if code else ""
+def _may_hide(tag: str, macros: Collection[str]) -> bool:
+    return _INLINE_IF.search(tag) is not None or any(name in tag for name in macros)

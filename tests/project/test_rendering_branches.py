@@ -1,0 +1,102 @@
+import pytest
+
+from tests.support.rendering import Given, macro, template
+
+PROD = "{% if target.name == 'prod' %}"
+MACROS = {
+    "shop": macro("only_prod", PROD + "limit {{ n }}{% endif %}", "n")
+    + macro("is_prod", "{{ return(target.name == 'prod') }}")
+    + macro("when", "{% if flag %}{{ sql }}{% endif %}", "flag, sql")
+}
+
+
+def other_renderings(before, after, given=None, given_after=None):
+    """Both sides' SQL under each condition whose digests differ, as the impact layer asks."""
+    given = given or Given(MACROS)
+    sides = [
+        (given.sql_source(), template(before)),
+        ((given_after or given).sql_source(), template(after)),
+    ]
+    old, new = (source.untaken(it) for source, it in sides)
+    differing = sorted(key for key in old | new if old.get(key) != new.get(key))
+    return [[source.when(it, key) for source, it in sides] for key in differing]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        PROD + "where EDIT{% endif %}",
+        "{% if target.name != 'prod' %}a{% else %}EDIT{% endif %}",
+        "{% if var('on', true) %}a{% elif var('b', false) %}EDIT{% else %}c{% endif %}",
+        PROD + "{% if var('b', false) %}EDIT{% endif %}{% endif %}",
+        "{{ 'EDIT' if flags.FULL_REFRESH else 'a' }}",
+        "{% if env_var('FALLOUT_UNSET', '') == 'ci' %}EDIT{% endif %}",
+        "{% set a = target.name %}{% set b = a == 'prod' %}{% if b %}EDIT{% endif %}",
+        "{% set n = namespace() %}{% set n.p = var('p', 0) %}{% if n.p %}EDIT{% endif %}",
+        "{% set n = 'EDIT' %}" + PROD + "{{ n }}{% endif %}",
+        "{{ only_prod('EDIT') }}",
+        "{% if is_prod() %}EDIT{% endif %}",
+        "{{ when(var('on', false), 'EDIT') }}",
+        "{% for c in var('extra', []) %}, {{ c.name }} + EDIT{% endfor %}",
+        "{% for k, v in var('extra', {}).items() %}{{ k }} EDIT {{ v }}{% endfor %}",
+        "{% if var('cut', none) %}EDIT > {{ var('cut') }}{% endif %}",
+        "{% if adapter.get_relation('db', 'main', ref('a').name) %}a{% else %}EDIT{% endif %}",
+        "{% if is_incremental() %}" + PROD + "EDIT{% endif %}{% endif %}"
+        "{{ config(materialized='incremental') }}",
+    ],
+)
+def test_an_edit_in_an_untaken_branch_shows_when_it_is_flipped(text):
+    before, after = (f"select 1 {text}".replace("EDIT", word) for word in ("old", "new"))
+    assert Given(MACROS).sql(before) == Given(MACROS).sql(after)
+    assert any(
+        "old" in (old.incremental_sql or old.sql) and "new" in (new.incremental_sql or new.sql)
+        for old, new in other_renderings(before, after)
+    )
+
+
+@pytest.mark.parametrize(
+    "after",
+    [
+        'select 1 {%- if target["name"]=="prod" %} LIMIT /* few */\n 5 {# x #}{% endif %}',
+        "select 1 {% if target.name != 'prod' %}{% else %}limit 5{% endif %}",
+        "{% set prod = target.name == 'prod' %}select 1 {% if prod %}limit 5{% endif %}",
+        "select 1 {{ only_prod(5) }}",
+    ],
+)
+def test_a_refactored_branch_is_the_same_branch(after):
+    assert other_renderings(f"select 1 {PROD}limit 5{{% endif %}}", after) == []
+
+
+def test_conditions_that_the_environment_does_not_decide_are_left_out():
+    text = "{% for i in [1, 2] %}{{ var('a', 1) }}{% if loop.last %},{% endif %}{% endfor %}"
+    text += (
+        "{{ when(false, 'x') }}" + PROD + "{{ exceptions.raise_compiler_error('no') }}{% endif %}"
+    )
+    assert Given(MACROS).sql_source().untaken(template(text)) == {}
+
+
+def test_a_var_or_macro_used_only_in_the_branch_counts():
+    text = PROD + "{{ var('n') }} {{ m() }}{% endif %}"
+
+    def project(n, body):
+        return Given({"shop": macro("m", body)}, {"n": n})
+
+    for after, sql in ((project(2, "a"), "2 a"), (project(1, "b"), "1 b")):
+        [[old, new]] = other_renderings(text, text, project(1, "a"), after)
+        assert (old.sql, new.sql) == ("1 a", sql)
+
+
+def test_a_branch_that_needs_the_warehouse_is_unknown_only_when_it_is_edited():
+    text = "select a " + PROD + "{{ run_query('old') }}{% endif %}"
+    assert other_renderings(text, text.replace("select a", "select b")) == []
+    [[old, new]] = other_renderings(text, text.replace("old", "new"))
+    assert old.opacity and new.opacity and old.content != new.content
+
+
+@pytest.mark.parametrize("value", [None, "same"])
+@pytest.mark.parametrize("default", ["", ", 'same'"])
+def test_reading_another_environment_variable_is_a_change(monkeypatch, value, default):
+    for name in ("FALLOUT_A", "FALLOUT_B") if value else ():
+        monkeypatch.setenv(name, value)
+    before, after = (f"select '{{{{ env_var('FALLOUT_{x}'{default}) }}}}'" for x in "AB")
+    assert any(old.sql != new.sql for old, new in other_renderings(before, after))

@@ -1,0 +1,52 @@
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from dbt_fallout.templating.facts import Facts, Reads
+from dbt_fallout.templating.plain import literal_config, render_plain
+from dbt_fallout.templating.renderer import render
+from tests.support.rendering import Given, template
+
+PLAIN = [
+    *("select 1", " ", "\n", "\r\n", "\t", "{ }", "}}", "'", "-- note", "é\u00a0"),
+    *("{# a {{ ref('x') }} #}", "{#- a -#}", "{# a -#}", "{#-#}", "{##}"),
+    *("{{ ref('a') }}", '{{-ref( "p" , "a" )-}}', "{{+ ref('a', v=2) }}", "{{ ref('eph') -}}"),
+    "{{ source('raw', 'b') }}",
+    "{{ config(materialized='table', tags=['a', \"b\"], on=true, off=False, n=none,) }}",
+    "{{-\n config(\n  meta={'a': {'b': 1}}, tags='c', keys=('a', 'b')\n) }}",
+    "{{ config({'post-hook': \"drop {{ this }}\", 'meta': {'c': 2}}) }}",
+]
+NOT_PLAIN = [
+    *("{{ ref('a' ~ 'b') }}", "{{ ref(name) }}", "{{ source('a') }}", "{{ ref('a') | upper }}"),
+    *(
+        "{{ config(a=r'x') }}",
+        "{{ config(a='x\\ny') }}",
+        "{{ config(a=b) }}",
+        "{{ config(a={1}) }}",
+    ),
+    *("{{ config(a=1)(b=2) }}", "{{ config(1) }}", "{{ config(a=1 if 0 else 2) }}"),
+    *("{% raw %}{{ x }}{% endraw %}", "{{", "{#", "{", "{{ ref('a') +}}"),
+]
+
+
+def both(parts):
+    it, facts = template("".join(parts)), Facts(Given())
+    return render_plain(it.text, it.node, facts), render(it, Reads(facts, it.node))
+
+
+@settings(derandomize=True, max_examples=300, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PLAIN), max_size=7))
+def test_the_short_route_gives_what_jinja_gives(parts):
+    short, full = both(parts)
+    assert short == full
+
+
+@settings(derandomize=True, max_examples=200, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PLAIN + NOT_PLAIN * 2), max_size=4))
+def test_it_declines_rather_than_differ(parts):
+    short, full = both(parts)
+    assert short in (None, full)
+
+
+def test_literal_config():
+    assert literal_config("{{ config(tags='a') }}{{ config(tags=['b']) }}") == {"tags": ["a", "b"]}
+    assert literal_config("{{ config(enabled=var('x')) }}") is None

@@ -1,0 +1,120 @@
+"""What is read from templates without running them."""
+
+import pytest
+
+from dbt_fallout.templating.errors import RenderError
+from dbt_fallout.templating.lexing import code_digest
+from dbt_fallout.templating.macros import parse_macros, snapshot_blocks
+from dbt_fallout.templating.scan import Reference, references
+from dbt_fallout.templating.values import render_value
+from tests.support.rendering import Given, template
+
+MACROS = """{# {% macro commented() %}{% endmacro %} #}
+{% raw %}{% macro quoted() %}{% endraw %}
+{%- macro first(a={'b': {'c': '%}'}}) -%} {{ '{% endmacro %}' }} {%- endmacro -%}
+{% test positive(model) %}x{% endtest %}
+{% materialization lake, adapter='duckdb' %}{% endmaterialization %}
+{% macro unclosed() %}{{ oops
+{% macro last() %}{% endmacro %}"""
+
+
+def test_macro_files():
+    macros = parse_macros("shop", "m.sql", MACROS)
+    names = ["first", "test_positive", "materialization_lake_duckdb", "unclosed", "last"]
+    assert [macro.name for macro in macros] == names
+    assert macros[0].source == MACROS.splitlines()[2]
+
+
+def test_snapshot_files():
+    text = "\n{% snapshot a %}\nselect 1\n{% endsnapshot %}\n{%- snapshot b -%}2{% endsnapshot %}"
+    assert snapshot_blocks(text) == [("a", "\nselect 1\n", 2), ("b", "2", 5)]
+
+
+def test_references():
+    text = """{{ ref("a") }} {{ ref('p', 'b', version='2') }} {{ ref('c', v=1) }} {{ ref(x) }}
+    {{ source(source_name='s', table_name='t') }} {# ref('no') #} {{ xref('no') }}"""
+    assert references(text) == [
+        Reference("ref", ("a",)),
+        Reference("ref", ("p", "b"), "2"),
+        Reference("ref", ("c",), "1"),
+        Reference("source", ("s", "t")),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "same"),
+    [
+        ("select {{ f('a', 1) }}", 'SELECT -- it\'s\n {# x #} {{- f( "a",1 ) }} /* y */', True),
+        ("select 'a'", "select 'A'", False),
+        ("select '-- a'", "select '-- b'", False),
+        ("{{ a }}_b", "{{ a }} _b", False),
+        ("-- {{ config(a=1) }}", "-- {{ config(a=2) }}", False),
+        ("-- a\nselect 1", "-- a select 1", False),
+    ],
+)
+def test_code_digests_ignore_only_comments_and_layout(first, second, same):
+    assert (code_digest(first) == code_digest(second)) is same
+
+
+def test_values_in_yaml():
+    settings = Given(vars={"on": "false", "n": 3}).settings
+    value = {
+        "a": ["{{ var('n') }}", "{{ var('n') | as_number }}", 4, "plain"],
+        "b": "{{ var('on') | as_bool }}",
+        "c": "{{ target.name == 'dev' }}",
+        "d": "{{ env_var('FALLOUT_UNSET', 'x') }}_y",
+    }
+    expected = {"a": ["3", 3, 4, "plain"], "b": False, "c": True, "d": "x_y"}
+    assert render_value(value, settings, "shop") == expected
+    with pytest.raises(RenderError, match="names a model"):
+        render_value("{{ ref('a') }}", settings, "shop")
+
+
+PYTHON = """def model(dbt, session):
+    dbt.config(materialized="table")
+    # dbt.ref("no")
+    return dbt.ref("a", v=2).join(dbt.source("raw", "b"))
+"""
+
+
+def test_python_models():
+    def get(text):
+        return Given().get(text, language="python")
+
+    rendered = get(PYTHON)
+    assert (rendered.opacity.reason, rendered.config) == ("python_model", {"materialized": "table"})
+    assert {parent.name for parent in rendered.parents} == {"a_v2", "raw_b"}
+    tidied = '"""Scores."""\n\n' + PYTHON.replace('"', "'").replace("# dbt", "# the")
+    assert get(tidied).content == rendered.content
+    assert get(PYTHON.replace("join", "union")).content != rendered.content
+    assert len(get(PYTHON + "  (").parents) == 2
+
+
+MODEL = """{{
+  config(materialized='incremental')
+}}
+{#- A note
+    on two lines. -#}
+select
+  id,
+  {% for kind in ['a', 'b'] %}
+  sum(x) as {{ kind }}_total,
+  {% endfor %}
+  {{ long('cents') }} as amount,
+  last
+from {{ ref('orders') }}
+{% if is_incremental() %}
+where updated > 1
+{% endif %}
+"""
+
+
+@pytest.mark.parametrize(
+    ("word", "line"),
+    [("id", 7), ("b_total", 9), ("cents", 11), ("last", 12), ("orders", 13), ("updated", 15)],
+)
+def test_rendered_lines_lead_back_to_the_file(word, line):
+    source = Given({"shop": "{% macro long(c) %}round(\n{{ c }}\n){% endmacro %}"}).sql_source()
+    lines = source.get(template(MODEL)).incremental_sql.split("\n")
+    rendered_line = next(number for number, text in enumerate(lines, 1) if word in text)
+    assert source.locate(template(MODEL), rendered_line, word) == line
