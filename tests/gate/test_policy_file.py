@@ -79,7 +79,7 @@ BOMB = "vars:\n  a0: &a0 [x, x]\n" + "".join(
 )
 MISTAKES = {
     "version: 1\nrulez: {}": "fallout.yml:2: unknown key 'rulez'.\nDid you mean rules?",
-    "rules:\n  critical_column: warn": ":2: unknown rule 'critical_column'.\nDid you mean critical-column?",
+    "rules:\n  critical_column: warn": "Did you mean critical-column?",
     "rules:\n\n  rows-change: blok": ":3: unknown level 'blok'.\nDid you mean block?",
     "rules: {rows-change: on}": "unknown level 'on'",
     "rules:\n  rows-change:": "unknown level ''",

@@ -111,14 +111,19 @@ def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict
 
     if options != sides.options:
         sides = sides.with_options(options)
-    impact = compare(sides.base, sides.head, _is_critical(policies))
-    findings = findings_of(impact, Levels(policies, sides.base, sides.head).of, empty.folder)
+    base, head = sides.base, sides.head
+    if options.observed or options.trust_observed:
+        from dbt_fallout.project.observed_fill import for_comparison
+
+        base, head = for_comparison(base, head, options)
+    impact = compare(base, head, _is_critical(policies))
+    findings = findings_of(impact, Levels(policies, base, head).of, empty.folder)
     return replace(
         empty,
         impact=impact,
         findings=tuple(findings),
-        head=sides.head,
-        base=sides.base,
+        head=head,
+        base=base,
         notes=tuple(sides.notes),
     )
 

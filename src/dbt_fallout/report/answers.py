@@ -144,7 +144,12 @@ def _supposed(stack: ExitStack, options: Options, columns: Sequence[str]) -> Ver
     project_dir = find_project(options)
     policy = policy_on_disk(project_dir)
     workspace = stack.enter_context(Workspace.open(policy.applied_to(options), project_dir))
-    verdict = judge_what_if(workspace.current(), columns, policy)
+    project = workspace.current()
+    if options.observed or options.trust_observed:
+        from dbt_fallout.project.observed_fill import for_what_if
+
+        project = for_what_if(project, options)
+    verdict = judge_what_if(project, columns, policy)
     return replace(verdict, notes=tuple(workspace.notes))
 
 

@@ -15,6 +15,8 @@ from dbt_fallout.report.terminal import Terminal, one_line, safe
 SCREEN = 24
 _MOST_TOLD = 4
 """More changes than this never fit in detail."""
+_FEW = 5
+"""A count of this many further columns needs no pointer to the full report."""
 
 
 class _Text(NamedTuple):
@@ -52,7 +54,7 @@ def _bodies(stories: list[Story], terminal: Terminal) -> Iterator[_Text]:
 
 
 def _detail(story: Story, rows: int, terminal: Terminal) -> _Text:
-    lines = titled(story.title, story.place, terminal, "", "bold")
+    lines = titled(_short(story.title, terminal), story.place, terminal, "", "bold")
     lines += difference(*story.before_and_after, terminal)
     failures = _failures(story, rows, terminal)
     reach = _reach(story, 0 if failures.lines else rows, terminal)
@@ -72,7 +74,9 @@ def _failures(story: Story, rows: int, terminal: Terminal) -> _Text:
     lines = []
     for text, path, line in items[:rows]:
         place = wording.place(story.folder, path, line)
-        lines += titled(text, "" if place == story.place else place, terminal, "  ")
+        lines += titled(
+            _short(text, terminal), "" if place == story.place else place, terminal, "  "
+        )
     if more := max(len(breaks) + len(unknowns) - rows, 0):
         lines.append(f"  and {more:,} more")
     if unknowns and unknowns[0].opacity.remedy and rows > 1:
@@ -93,7 +97,7 @@ def _reach(story: Story, rows: int, terminal: Terminal) -> _Text:
     if also := _also(story, rest, shown):
         lead = "also" if shown or story.findings else "reaches"
         lines += _at_most(2, wrapped(f"{lead} {also}", terminal.width, "  "), terminal)
-    return _Text(lines, len(candidates) > len(shown))
+    return _Text(lines, len(candidates) > len(shown) or len(rest) > _FEW)
 
 
 def _table(story: Story, entries: list[Affected], terminal: Terminal) -> list[str]:
@@ -146,6 +150,10 @@ def _brief(story: Story) -> str:
     return f"safe: {story.title}"
 
 
+def _short(text: str, terminal: Terminal) -> str:
+    return one_line(text, terminal.width * 5 // 2)
+
+
 def _at_most(most: int, lines: list[str], terminal: Terminal) -> list[str]:
     if len(lines) > most:
         lines = [*lines[: most - 1], " ".join(lines[most - 1 :])]
@@ -156,7 +164,7 @@ def _footer(verdicts: list[Verdict], terminal: Terminal, hints: Hints, cut: bool
     blocking, warning = rules_of(verdicts, "block"), rules_of(verdicts, "warn")
 
     def said(text: str, *styles: str) -> list[str]:
-        return [terminal.paint(line, *styles) for line in wrapped(text, terminal.width)]
+        return [terminal.paint(line, *styles) for line in wrapped(text, terminal.width, "", "")]
 
     def offered(lead: str, command: str) -> list[str]:
         """A command is never broken, so that it can be copied."""

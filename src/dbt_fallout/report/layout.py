@@ -30,10 +30,6 @@ def titled(title: str, place: str, terminal: Terminal, indent: str = "", *styles
         gap = " " * max(min(terminal.width, 80) - used, len(_GAP))
         return [indent + terminal.paint(title, *styles) + gap + terminal.paint(place, "dim")]
     lines = wrapped(title, terminal.width, indent)
-    if len(lines) > 3:
-        lines[2:] = [
-            indent + "  " + one_line(" ".join(lines[2:]), terminal.width - len(indent) - 2)
-        ]
     lines = [terminal.paint(one_line_indented(line, terminal.width), *styles) for line in lines]
     if place:
         room = terminal.width - len(indent) - 2
