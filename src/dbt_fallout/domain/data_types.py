@@ -11,7 +11,11 @@ _FAMILIES = {
         "hugeint": "hugeint int128",
     },
     "decimal": {"decimal": "decimal numeric number dec", "bigdecimal": "bigdecimal bignumeric"},
-    "float": {"double": "double doubleprecision float8 float64", "float": "float", "real": "real float4 float32"},
+    "float": {
+        "double": "double doubleprecision float8 float64",
+        "float": "float",
+        "real": "real float4 float32",
+    },
     "text": {"text": "text varchar string char character charactervarying nvarchar nchar bpchar"},
     "boolean": {"boolean": "boolean bool bit"},
     "date": {"date": "date"},

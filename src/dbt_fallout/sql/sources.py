@@ -48,12 +48,12 @@ def renamed(binder: Binder, table: Table, holder: exp.Expr) -> Table:
         row = names.whole_row(binder, columns, table.rests)
         steps = [binder.build.call(f"position:{place + 1}", row) for place in range(len(given))]
         columns = [Column("", step, holder.args["alias"]) for step in steps]
-    elif len(given) > len(columns) and not (
-        isinstance(holder, exp.CTE) and binder.dialect == "duckdb"
+    elif (
+        len(given) > len(columns)
+        and not (isinstance(holder, exp.CTE) and binder.dialect == "duckdb")
+    ) or (
+        0 < len(given) < len(columns) and binder.dialect not in ("duckdb", "postgres", "redshift")
     ):
-        message = f"gives {len(given)} names to the {len(columns)} columns of {holder.alias}"
-        binder.problem("position", holder.alias.lower(), message, alias)
-    elif 0 < len(given) < len(columns) and binder.dialect not in ("duckdb", "postgres", "redshift"):
         message = f"gives {len(given)} names to the {len(columns)} columns of {holder.alias}"
         binder.problem("position", holder.alias.lower(), message, alias)
     if given:

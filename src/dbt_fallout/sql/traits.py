@@ -32,8 +32,21 @@ class Traits:
 
 
 _NILADIC = frozenset(
-    "current_date current_time current_timestamp current_user current_role current_schema "
-    "current_catalog localtime localtimestamp session_user system_user sysdate user".split()
+    [
+        "current_date",
+        "current_time",
+        "current_timestamp",
+        "current_user",
+        "current_role",
+        "current_schema",
+        "current_catalog",
+        "localtime",
+        "localtimestamp",
+        "session_user",
+        "system_user",
+        "sysdate",
+        "user",
+    ]
 )
 _BASE = Traits(niladic=_NILADIC)
 _SPARK = replace(

@@ -1,0 +1,89 @@
+"""Edits in Jinja branches that this environment does not take."""
+
+from dataclasses import dataclass, field
+
+from dbt_fallout.domain.lineage import ROW_SET, Opacity
+from dbt_fallout.impact import rowsets
+from dbt_fallout.impact.delta import Delta, Side, difference
+from dbt_fallout.impact.edits import local_digest
+from dbt_fallout.impact.terms import CONSTANT
+from dbt_fallout.impact.walk import Walk
+
+MAX_CONDITIONS = 32
+_REMEDY = "Check it where that branch is taken, with --vars or the policy's `target`."
+
+
+@dataclass(slots=True)
+class Elsewhere:
+    """A column, or the rows, that changed where a condition goes the other way."""
+
+    condition: str
+    old: Side
+    new: Side
+    digest: str
+
+
+@dataclass(slots=True)
+class Branches:
+    changed: dict[str, Elsewhere] = field(default_factory=dict)
+    added: dict[str, Elsewhere] = field(default_factory=dict)
+    opacity: Opacity | None = None
+
+
+def compare_branches(walk: Walk, delta: Delta) -> Branches:
+    """Analyses both sides with each edited branch taken."""
+    unique_id, meanings, found = delta.node.unique_id, walk.meanings, Branches()
+    before, after = walk.base.untaken_branches(unique_id), walk.head.untaken_branches(unique_id)
+    conditions = sorted(c for c in {*before, *after} if before.get(c) != after.get(c))
+    if len(conditions) > MAX_CONDITIONS:
+        detail = f"{len(conditions)} Jinja branches that are not taken here were edited"
+        return Branches(opacity=Opacity("unresolved", "other", detail, _REMEDY))
+    for condition in conditions:
+        old, new = (
+            walk.base.analysis_when(unique_id, condition),
+            walk.head.analysis_when(unique_id, condition),
+        )
+        trouble = None
+        if old.opacity or new.opacity:
+            if old.content != new.content or not (old.opacity and new.opacity):
+                trouble = (new.opacity or old.opacity).detail  # type: ignore[union-attr]
+        else:
+            first = Side(old, meanings.evaluate(unique_id, old, meanings.before).meaning)
+            second = Side(
+                new, meanings.evaluate(unique_id, new, meanings.had_parents_stayed).meaning
+            )
+            there = difference(first, second)
+            known = {
+                (p.kind, p.name)
+                for side in (first, delta.new)
+                if side
+                for p in side.analysis.problems
+            }
+            if problems := [p for p in new.problems if (p.kind, p.name) not in known]:
+                trouble = f"it {problems[0].message}"
+            elif lost := [name for name in there.gone if name not in delta.difference.gone]:
+                trouble = f"it loses {', '.join(lost)}"
+            digests = local_digest(walk, unique_id, second, [*there.data, *there.added])
+            for names, into in ((there.data, found.changed), (there.added, found.added)):
+                for name in names:
+                    earlier = into[name].digest if name in into else ""
+                    into[name] = Elsewhere(condition, first, second, earlier + digests[name])
+        if trouble:
+            detail = f"the branch of `{condition}` that is not taken here was edited, and there {trouble}"
+            found.opacity = Opacity("unresolved", "other", detail, _REMEDY)
+    return found
+
+
+def fold_in(walk: Walk, delta: Delta, branches: Branches) -> None:
+    """Makes those changes show to the node's readers, as any other would."""
+    assert delta.new is not None
+    terms, meaning, total = walk.meanings.terms, delta.new.meaning, delta.difference
+    for name, change in branches.changed.items():
+        mark = terms.make(CONSTANT, change.digest)
+        if name == ROW_SET:
+            meaning.rows = rowsets.combined(terms, "elsewhere", [meaning.rows, mark])
+            total.rows = True
+        else:
+            meaning.columns[name] = terms.call("elsewhere", (meaning.column(name), mark))
+            if name not in total.values:
+                total.values.append(name)

@@ -1,0 +1,130 @@
+"""How one node differs between the two sides, whatever the cause."""
+
+from dataclasses import dataclass, field
+
+from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, Analysis, Output, Shape
+from dbt_fallout.domain.nodes import Node
+from dbt_fallout.impact.meaning import Evaluation, Meaning, has
+
+
+@dataclass(slots=True)
+class Difference:
+    values: list[str] = field(default_factory=list)
+    rows: bool = False
+    added: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
+    renamed: dict[str, str] = field(default_factory=dict)
+    moved: list[str] = field(default_factory=list)
+    """The fewest columns that, put back, restore the old order."""
+
+    @property
+    def gone(self) -> list[str]:
+        return [*self.removed, *self.renamed]
+
+    @property
+    def structure(self) -> list[str]:
+        return [*self.gone, *self.added, *self.renamed.values(), *self.moved]
+
+    @property
+    def data(self) -> list[str]:
+        return [*self.values, ROW_SET] if self.rows else self.values
+
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.values or self.structure)
+
+
+@dataclass(slots=True)
+class Side:
+    analysis: Analysis
+    meaning: Meaning
+    evaluation: Evaluation | None = None
+
+    def output(self, name: str) -> Output | None:
+        return self.analysis.rest if name == UNNAMED else self.analysis.output(name)
+
+    def step(self, name: str) -> int:
+        """The step behind a column or the rows; that of the unnamed columns if it is one of them."""
+        if name == ROW_SET:
+            return self.analysis.rows
+        output = self.output(name)
+        if output is not None and output.step < 0:
+            output = self.analysis.rest
+        return output.step if output else -1
+
+
+@dataclass(slots=True)
+class Delta:
+    node: Node
+    old: Side | None
+    new: Side | None
+    edited: bool
+    difference: Difference = field(default_factory=Difference)
+    opaque: bool = False
+    """Whether a side that matters cannot be analysed."""
+
+    @property
+    def reshaped(self) -> bool:
+        """Whether its readers' names may bind differently."""
+        return not self.old or not self.new or self.old.analysis.shape != self.new.analysis.shape
+
+    @property
+    def is_visible(self) -> bool:
+        """Whether its readers need a look."""
+        blind = self.new is not None and self.new.analysis.opacity is not None
+        return not blind and (self.reshaped or bool(self.difference))
+
+
+def difference(old: Side, new: Side) -> Difference:
+    before, after = old.analysis.shape, new.analysis.shape
+    were, are = set(before.columns), set(after.columns)
+    result = Difference(rows=old.meaning.rows.term is not new.meaning.rows.term)
+    result.removed = [name for name in before.columns if name not in are and not has(after, name)]
+    result.removed += [name for name in after.excluded if name not in were and has(before, name)]
+    result.added = [name for name in after.columns if name not in were and not has(before, name)]
+    result.added += [name for name in before.excluded if name not in are and has(after, name)]
+    unshared = {*result.removed, *result.added}
+    shared = [
+        name for name in dict.fromkeys((*after.columns, *before.columns)) if name not in unshared
+    ]
+    opens = (before.completeness == "open", after.completeness == "open")
+    if all(opens) or (before.completeness == after.completeness == "listed"):
+        shared.append(UNNAMED)
+    elif any(opens):
+        (result.removed if opens[0] else result.added).append(UNNAMED)
+    result.values = [n for n in shared if old.meaning.column(n) is not new.meaning.column(n)]
+    if not all(opens) and UNNAMED in result.values:
+        result.values.remove(UNNAMED)
+    requoted = set(before.quoted) ^ set(after.quoted)
+    result.renamed = {
+        name: name for name in shared if name in requoted and name in were and name in are
+    }
+    pair_renames(result, old.meaning, new.meaning)
+    result.moved = _moved(before, after, result.renamed)
+    return result
+
+
+def pair_renames(result: Difference, old: Meaning, new: Meaning) -> None:
+    """A column that is gone, and a new one that means the same, are one renamed column."""
+    newcomers: dict[object, list[str]] = {}
+    for name in result.added:
+        newcomers.setdefault(new.column(name), []).append(name)
+    for name in result.removed:
+        if twins := newcomers.get(old.column(name)):
+            result.renamed[name] = twins.pop(0)
+    paired = set(result.renamed.values())
+    result.removed = [name for name in result.removed if name not in result.renamed]
+    result.added = [name for name in result.added if name not in paired]
+
+
+def _moved(before: Shape, after: Shape, renamed: dict[str, str]) -> list[str]:
+    if before.columns == after.columns:
+        return []
+    from difflib import SequenceMatcher
+
+    first = [renamed.get(name, name) for name in before.columns]
+    common = set(first) & set(after.columns)
+    first = [name for name in first if name in common]
+    second = [name for name in after.columns if name in common]
+    blocks = SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks()
+    kept = {name for block in blocks for name in second[block.b : block.b + block.size]}
+    return [name for name in second if name not in kept]

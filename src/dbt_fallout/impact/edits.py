@@ -1,0 +1,89 @@
+"""Tells what an edit did to a node itself from what came down to it from its parents."""
+
+from dataclasses import dataclass, field
+
+from dbt_fallout.domain.lineage import ROW_SET
+from dbt_fallout.impact.delta import Delta, Difference, Side, difference, pair_renames
+from dbt_fallout.impact.walk import Walk
+
+
+@dataclass(slots=True)
+class Edit:
+    own: Difference = field(default_factory=Difference)
+    follow_rows: list[str] = field(default_factory=list)
+    """Columns whose SQL is as it was, and that change because the node's own rows do."""
+    recomputed: list[str] = field(default_factory=list)
+    """Of `own.values`, those whose SQL is as it was and that aggregate over other rows."""
+
+
+def own_edit(walk: Walk, delta: Delta) -> Edit:
+    """Runs the new SQL over the old parents: what differs even then is the edit's own doing."""
+    old, new, total = delta.old, delta.new, delta.difference
+    assert old and new
+    if old.evaluation is None or new.evaluation is None:
+        return Edit(total)
+    if not total:
+        return Edit()
+    meanings, unique_id = walk.meanings, delta.node.unique_id
+    before = meanings.evaluate(unique_id, old.analysis, meanings.before)
+    after = meanings.evaluate(unique_id, new.analysis, meanings.had_parents_stayed)
+    was = Side(old.analysis, before.meaning)
+    own = _common(total, difference(was, Side(new.analysis, after.meaning)))
+    reshaped = {
+        parent: side.analysis
+        for parent in new.analysis.parents
+        if (above := walk.deltas.get(parent)) and above.reshaped and (side := above.old)
+    }
+    if reshaped and own:
+        rebound = walk.head.assuming(reshaped).analysis(unique_id)
+        if not rebound.opacity:
+            meaning = meanings.evaluate(unique_id, rebound, meanings.had_parents_stayed).meaning
+            own = _common(own, difference(was, Side(rebound, meaning)))
+    pair_renames(own, before.meaning, after.meaning)
+
+    terms, edit = meanings.terms, Edit(own)
+    rows = before.own_rows(old.analysis) | after.own_rows(new.analysis)
+    for name in list(own.values):
+        first, second = before.meaning.column(name), after.meaning.column(name)
+        if own.rows and terms.without_rows(first, rows, bare=True) is terms.without_rows(
+            second, rows, bare=True
+        ):
+            own.values.remove(name)
+            edit.follow_rows.append(name)
+        elif terms.without_rows(first) is terms.without_rows(second):
+            edit.recomputed.append(name)
+    return edit
+
+
+def _common(total: Difference, other: Difference) -> Difference:
+    gone, came = set(other.gone), {*other.added, *other.renamed.values()}
+    values = set(other.values)
+    return Difference(
+        values=[name for name in total.values if name in values or name in gone or name in came],
+        rows=total.rows and other.rows,
+        added=[name for name in total.added if name in came],
+        removed=[name for name in total.removed if name in gone],
+        renamed={old: new for old, new in total.renamed.items() if old in gone or new in came},
+        moved=total.moved if other.moved else [],
+    )
+
+
+def local_digest(walk: Walk, unique_id: str, side: Side, names: list[str]) -> dict[str, str]:
+    """For each name, a digest of what the node's own SQL makes of it.
+
+    A column's leaves out the node's rows, so that an acknowledgement of the column outlives a
+    later, separately acknowledged change of those.
+    """
+    analysis, terms = side.analysis, walk.meanings.terms
+    if analysis.opacity or not analysis.steps or not names:
+        return {}
+    local = walk.meanings.local(unique_id, analysis)
+    rows = local.own_rows(analysis)
+    return {
+        name: terms.digest(
+            local.meaning.rows.term
+            if name == ROW_SET
+            else terms.without_rows(local.meaning.column(name), rows)
+        )
+        for name in names
+    }

@@ -1,0 +1,38 @@
+"""What the walk has found so far, and which change is behind each difference."""
+
+from dataclasses import dataclass, field
+
+from dbt_fallout.domain.impact import Affected, Break, Change, Rebuild, Skipped, Unknown
+from dbt_fallout.domain.lineage import ColumnId
+
+Causes = frozenset[int]
+NO_CAUSES: Causes = frozenset()
+
+
+@dataclass(slots=True)
+class Ledger:
+    changes: list[Change] = field(default_factory=list)
+    affected: dict[ColumnId, Affected] = field(default_factory=dict)
+    breaks: list[Break] = field(default_factory=list)
+    unknowns: list[Unknown] = field(default_factory=list)
+    rebuilds: dict[str, Rebuild] = field(default_factory=dict)
+    skipped: list[Skipped] = field(default_factory=list)
+    data: dict[ColumnId, Causes] = field(default_factory=dict)
+    """Behind each changed value and row set."""
+    structure: dict[ColumnId, Causes] = field(default_factory=dict)
+    """Behind each column that came, went or moved; under `(row-set)`, behind any of the node's."""
+    doubt: dict[str, Causes] = field(default_factory=dict)
+    """Behind each node that is, or reads, an unknown."""
+
+    def record(self, change: Change) -> Causes:
+        self.changes.append(change)
+        return frozenset({len(self.changes) - 1})
+
+
+def note(causes: dict[ColumnId, Causes], column: ColumnId, more: Causes) -> None:
+    if more:
+        causes[column] = causes.get(column, NO_CAUSES) | more
+
+
+def union(sets: "list[Causes]") -> Causes:
+    return sets[0] if len(sets) == 1 else NO_CAUSES.union(*sets)

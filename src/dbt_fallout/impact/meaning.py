@@ -1,0 +1,209 @@
+"""Evaluates a plan to canonical forms, and tracks which changed inputs feed each result."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from dbt_fallout.domain import plan
+from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, Analysis, ColumnId, Shape
+from dbt_fallout.impact import rowsets
+from dbt_fallout.impact.rowsets import NO_KEYS, Keys, Pair, RowSet
+from dbt_fallout.impact.terms import AGGREGATE, CONSTANT, EITHER, ROWS, SUBQUERY, Term, Terms
+
+
+@dataclass(slots=True)
+class Meaning:
+    """What a node means to its readers. A boundary node's columns are leaves."""
+
+    terms: Terms
+    symbol: str
+    rows: RowSet
+    columns: dict[str, Term] = field(default_factory=dict)
+    rest: Term | None = None
+
+    def column(self, name: str) -> Term:
+        term = self.columns.get(name)
+        if term is not None:
+            return term
+        if self.rest is None:
+            return self.terms.leaf(self.symbol, name)
+        return self.rest if name == UNNAMED else self.terms.pick(name, self.rest)
+
+
+def boundary(
+    terms: Terms, symbol: str, content: str = "", keys: Keys | Callable[[], Keys] = NO_KEYS
+) -> Meaning:
+    rows = terms.make(ROWS, f"{symbol}\0{content}")
+    return Meaning(terms, symbol, RowSet(rows, frozenset({symbol}), symbol, keys))
+
+
+def has(shape: Shape, name: str) -> bool:
+    return name in shape.columns or (shape.completeness == "open" and name not in shape.excluded)
+
+
+@dataclass(slots=True)
+class Evaluation:
+    """Sets of changed inputs are bit masks over `inputs`."""
+
+    meaning: Meaning
+    values: list[Any]
+    inputs: list[ColumnId]
+    copied: list[int]
+    """For each step, the changed inputs that it takes unchanged, or only looks up by."""
+    computed: list[int]
+    """For each step, the changed inputs that it computes from."""
+
+    def feeding(self, step: int) -> dict[ColumnId, bool]:
+        """The changed inputs behind a step, and for each whether it is computed from."""
+        mask = self.copied[step] | self.computed[step]
+        found = {}
+        while mask:
+            lowest = mask & -mask
+            found[self.inputs[lowest.bit_length() - 1]] = bool(self.computed[step] & lowest)
+            mask ^= lowest
+        return found
+
+    def own_rows(self, analysis: Analysis) -> set[Term]:
+        """The row sets that the node's rows are made from: not those of lookups and subqueries."""
+        seen, stack = set(), [analysis.rows]
+        while stack:
+            position = stack.pop()
+            op, _, args = analysis.steps[position]
+            if op in plan.ROW_SETS and position not in seen:
+                seen.add(position)
+                stack += args[:1] if op == plan.PAIR and self.values[position].is_lookup else args
+        return {self.values[p].term for p in seen if isinstance(self.values[p], RowSet)}
+
+
+def evaluate(
+    terms: Terms,
+    unique_id: str,
+    analysis: Analysis,
+    meaning_of: Callable[[str], Meaning],
+    changed: Mapping[str, "frozenset[str] | set[str]"],
+    *,
+    thorough: bool,
+) -> Evaluation:
+    """`changed` gives each parent's changed columns, `(row-set)` among them.
+
+    Unless `thorough`, a left join is only tested for being a lookup where a change touches it.
+    """
+    steps = analysis.steps
+    values: list[Any] = []
+    copied: list[int] = []
+    computed: list[int] = []
+    bits: dict[ColumnId, int] = {}
+    scans: dict[int, Meaning] = {}
+    pairs: dict[int, tuple[Pair, int]] = {}
+
+    def bit(node: str, column: str) -> int:
+        if column not in changed.get(node, ()):
+            return 0
+        return bits.setdefault(ColumnId(node, column), 1 << len(bits))
+
+    for position, (op, text, args) in enumerate(steps):
+        copies = computes = 0
+        if bits:
+            for arg in args:
+                copies |= copied[arg]
+                computes |= computed[arg]
+        result: Any
+        if op == plan.COLUMN:
+            result = scans[args[0]].column(text)
+            copies, computes = bit(steps[args[0]][1], text), 0
+        elif op == plan.CALL:
+            result = terms.call(text, tuple([values[arg] for arg in args]))
+            copies, computes = 0, copies | computes
+        elif op == plan.CONSTANT:
+            result = terms.make(CONSTANT, text)
+        elif op == plan.JOINED:
+            pair, lookup = pairs[args[0]]
+            result = pair.after(text, values[args[1]])
+            copies, computes = copied[args[1]] | lookup, computed[args[1]]
+        elif op == plan.RIGHT:
+            result = values[args[0]].seen(values[args[1]])
+            copies, computes = copied[args[1]], computed[args[1]]
+        elif op in (plan.AGGREGATE, plan.SUBQUERY):
+            operands = (values[args[0]].term, *[values[arg] for arg in args[1:]])
+            result = terms.make(AGGREGATE if op == plan.AGGREGATE else SUBQUERY, text, operands)
+            copies, computes = 0, copies | computes
+        elif op == plan.SCAN:
+            own = text == unique_id or text.startswith(plan.RECURSION)
+            scans[position] = (
+                boundary(terms, "self" if text == unique_id else text) if own else meaning_of(text)
+            )
+            result, copies = scans[position].rows, bit(text, ROW_SET)
+        elif op == plan.PICK:
+            result = _pick(terms, text, args[0], analysis, values, scans)
+            for node in _scanned(analysis, args[0]) if changed else ():
+                copies |= bit(node, text)
+        elif op == plan.PAIR:
+            left, right, pinned, read = args
+            touched = any(copied[arg] | computed[arg] for arg in (right, read))
+            result = Pair(
+                terms, text, values[left], values[right], values[pinned], decide=thorough or touched
+            )
+        elif op == plan.JOIN:
+            pair = values[args[0]]
+            result = pair.join([values[arg] for arg in args[1:]])
+            left, right = steps[args[0]][2][:2]
+            lookup = 0
+            for arg in (right, *args[1:]):
+                lookup |= copied[arg] | computed[arg]
+            pairs[position] = pair, lookup if pair.is_lookup else 0
+            copies, computes = copied[left] | computed[left] | (0 if pair.is_lookup else lookup), 0
+        elif op == plan.KEYED:
+            result = rowsets.keyed(values[args[0]], [values[arg] for arg in args[1:]])
+            copies, computes = copied[args[0]], computed[args[0]]
+        else:
+            result = _other(terms, op, text, [values[arg] for arg in args])
+        values.append(result)
+        copied.append(copies)
+        computed.append(computes)
+
+    columns = {output.name: values[output.step] for output in analysis.outputs}
+    rest = values[analysis.rest.step] if analysis.rest else None
+    meaning = Meaning(terms, unique_id, values[analysis.rows], columns, rest)
+    return Evaluation(meaning, values, list(bits), copied, computed)
+
+
+def _other(terms: Terms, op: str, text: str, operands: list[Any]) -> Any:
+    if op == plan.LIST:
+        return operands
+    if op == plan.FILTER:
+        return rowsets.filtered(terms, operands[0], operands[1:])
+    if op == plan.GROUP:
+        return rowsets.grouped(terms, operands[0], operands[1:])
+    if op == plan.OUTER:
+        return terms.wrap(f"outer {text}", operands[0])
+    if op == plan.STORED:
+        return terms.wrap("stored", operands[0])
+    if op == plan.EITHER:
+        return terms.make(EITHER, text, tuple(operands))
+    if op == plan.UNION:
+        return rowsets.combined(terms, "union", operands)
+    assert op == plan.ROWS, op
+    return rowsets.combined(terms, text, operands)
+
+
+def _pick(
+    terms: Terms,
+    name: str,
+    source: int,
+    analysis: Analysis,
+    values: list[Any],
+    scans: dict[int, Meaning],
+) -> Term:
+    op, _, args = analysis.steps[source]
+    # The other side of a comparison may list a column that this side's shape leaves unnamed.
+    return scans[args[0]].column(name) if op == plan.COLUMN else terms.pick(name, values[source])
+
+
+def _scanned(analysis: Analysis, position: int) -> list[str]:
+    """The nodes whose unnamed columns a step copies."""
+    op, _, args = analysis.steps[position]
+    if op == plan.COLUMN:
+        return [analysis.steps[args[0]][1]]
+    if op in (plan.RIGHT, plan.JOINED, plan.OUTER):
+        return _scanned(analysis, args[-1])
+    return [node for arg in args for node in _scanned(analysis, arg)] if op == plan.EITHER else []

@@ -1,0 +1,201 @@
+"""Canonical forms of row sets, and the keys that they are proven unique on."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from dbt_fallout.domain import plan
+from dbt_fallout.impact.terms import AGGREGATE, CALL, CONSTANT, ROWS, WRAP, Term, Terms
+
+Keys = frozenset[frozenset[Term]]
+NO_KEYS: Keys = frozenset()
+# Each row set whose keys still wait on those of the one before costs stack when they are asked for.
+_MAX_WAITING = 60
+_BLOCK = "block"
+
+
+class RowSet:
+    """Keys are worked out on demand, as they can take the analysis of untouched ancestors."""
+
+    __slots__ = ("_keys", "_waiting", "anchor", "tables", "term")
+
+    def __init__(
+        self,
+        term: Term,
+        tables: frozenset[str],
+        anchor: str,
+        keys: Keys | Callable[[], Keys],
+        over: "Sequence[RowSet]" = (),
+    ) -> None:
+        self.term = term
+        self.tables = tables
+        """The boundary nodes whose columns its values may be written over."""
+        self.anchor = anchor
+        """The first of those."""
+        self._keys = keys
+        self._waiting: int = (
+            1 + max([rows._waiting for rows in over], default=0) if callable(keys) else 0
+        )
+        if self._waiting > _MAX_WAITING:
+            self.keys()
+
+    def keys(self) -> Keys:
+        if callable(self._keys):
+            self._keys, self._waiting = self._keys(), 0
+        return self._keys
+
+    def like(self, term: Term, keys: Keys | Callable[[], Keys]) -> "RowSet":
+        return RowSet(term, self.tables, self.anchor, keys, (self,))
+
+
+class Pair:
+    """The two sides of a join, and how the right side's values are told from the left's."""
+
+    def __init__(
+        self,
+        terms: Terms,
+        kind: str,
+        left: RowSet,
+        right: RowSet,
+        pinned: Sequence[Term],
+        *,
+        decide: bool,
+    ) -> None:
+        self._terms = terms
+        self.kind, self.left, self.right = kind, left, right
+        self._pinned = frozenset(pinned)
+        self._anchor = right.anchor
+        self.is_lookup = decide and kind == "left" and self.matches_one()
+        """A left join to at most one row. It leaves the rows alone and only fetches values."""
+        self._tag = "lookup side" if self.is_lookup or kind in ("semi", "anti") else ""
+        self.tables = left.tables
+        if not self._tag:
+            if not left.tables.isdisjoint(right.tables):
+                self._tag = next(
+                    t for n in range(len(left.tables) + 1) if (t := f"again {n}") not in left.tables
+                )
+            self.tables = left.tables | right.tables | ({self._tag} if self._tag else set())
+        self._context: tuple[Term, ...] = ()
+
+    def matches_one(self) -> bool:
+        return any(key <= self._pinned for key in self.right)
+
+    def seen(self, value: Term) -> Term:
+        """A value of the right side, kept apart from the same column on the left."""
+        return self._terms.wrap(self._tag, value) if self._tag else value
+
+    def join(self, conditions: Sequence[Term]) -> RowSet:
+        terms, left = self._terms, self.left
+        tests = _conjuncts(terms, conditions)
+        if self.is_lookup:
+            self._context = (self.right.term, terms.set_of(tests))
+            return left
+        if self.kind == "inner":
+            inputs, filters = _block(left.term)
+            more, theirs = _block(self.right.term)
+            inputs += [self.seen(part) for part in more]
+            term = _as_block(terms, inputs, [*filters, *map(self.seen, theirs), *tests])
+        else:
+            step = terms.make(ROWS, self.kind, (self.seen(self.right.term), terms.set_of(tests)))
+            if self.kind in ("left", "semi", "anti"):
+                # These commute with filters and inner joins on their left side.
+                inputs, filters = _block(left.term)
+                term = _as_block(terms, [*inputs, step], filters)
+            else:
+                term = terms.make(ROWS, "outer", (left.term, step))
+        return RowSet(term, self.tables, left.anchor, lambda: self._keys(tests), (left, self.right))
+
+    def after(self, side: str, value: Term) -> Term:
+        terms = self._terms
+        if side == "left":
+            return terms.wrap("nullable", value, (terms.make(CONSTANT, self.left.anchor),))
+        if self.is_lookup:
+            return terms.wrap("lookup", value, self._context)
+        if self.kind.startswith(("left", "full")):
+            value = terms.wrap("nullable", value, (terms.make(CONSTANT, self._anchor),))
+        return self.seen(value)
+
+    def _keys(self, tests: Sequence[Term]) -> Keys:
+        if self.kind in ("semi", "anti") or (self.kind in ("inner", "left") and self.matches_one()):
+            return self.left.keys() if self.kind != "inner" else _pinned_by(tests, self.left.keys())
+        return NO_KEYS
+
+
+def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
+    tests = _conjuncts(terms, conditions)
+    inputs, filters = _block(rows.term)
+    return rows.like(
+        _as_block(terms, inputs, [*filters, *tests]), lambda: _pinned_by(tests, rows.keys())
+    )
+
+
+def grouped(terms: Terms, rows: RowSet, values: Sequence[Term]) -> RowSet:
+    key = frozenset(value for value in values if not value.is_constant)
+    # Grouping by constants gives no row for an empty input; grouping by nothing gives one.
+    term = terms.make(ROWS, "group" if values else "total", (rows.term, terms.set_of(key)))
+    return rows.like(term, frozenset({key}))
+
+
+def keyed(rows: RowSet, values: Sequence[Term]) -> RowSet:
+    key = frozenset(value for value in values if not value.is_constant)
+    return rows.like(rows.term, lambda: rows.keys() | {key})
+
+
+def combined(terms: Terms, how: str, parts: Sequence["RowSet | Term"]) -> RowSet:
+    """Any other operation. It is its own table if it reads none."""
+    sets = [part for part in parts if isinstance(part, RowSet)]
+    args = tuple(part.term if isinstance(part, RowSet) else part for part in parts)
+    term = terms.make(ROWS, how, args)
+    if not sets:
+        return RowSet(term, frozenset() if how == "one" else frozenset({how}), how, NO_KEYS)
+    if how.startswith(plan.SUBSET):
+        return sets[0].like(term, sets[0].keys)
+    return RowSet(term, frozenset().union(*(each.tables for each in sets)), sets[0].anchor, NO_KEYS)
+
+
+def _conjuncts(terms: Terms, conditions: Iterable[Term]) -> list[Term]:
+    tests = (test for condition in conditions for test in terms.operands(plan.AND, condition))
+    return [test for test in tests if not _is_true(test)]
+
+
+def _is_true(test: Term) -> bool:
+    """`where true` and `where 1 = 1`."""
+    if test.kind == CONSTANT:
+        return test.text == "true"
+    same = test.kind == CALL and test.text == plan.EQUAL and test.args[0] is test.args[1]
+    return same and test.args[0].kind == CONSTANT and test.args[0].text.isdigit()
+
+
+def _block(term: Term) -> tuple[list[Term], tuple[Term, ...]]:
+    """A row set as inputs and filters. Inner joins and WHEREs merge into one such block."""
+    if term.kind == ROWS and term.text == _BLOCK:
+        return list(term.args[0].args), term.args[1].args
+    return [term], ()
+
+
+def _as_block(terms: Terms, inputs: list[Term], filters: Sequence[Term]) -> Term:
+    if len(inputs) == 1 and not filters:
+        return inputs[0]
+    # `add` keeps repeats and forgets order, which is what a product of inputs does.
+    return terms.make(ROWS, _BLOCK, (terms.call("add", tuple(inputs)), terms.set_of(filters)))
+
+
+def _pinned_by(tests: Sequence[Term], keys: Keys) -> Keys:
+    """A column that a filter holds to one value is no longer needed in a key."""
+    pinned = {value for test in tests if (value := _pinned_value(test)) is not None}
+    return frozenset(key - pinned for key in keys) if pinned else keys
+
+
+def _pinned_value(test: Term) -> Term | None:
+    if test.kind != CALL or len(test.args) != 2:
+        return None
+    value, bound = test.args
+    if test.text == plan.EQUAL:
+        return value if bound.is_constant else bound if value.is_constant else None
+    inner = value
+    while inner.kind == WRAP:
+        inner = inner.args[0]
+    numbers = inner.kind == AGGREGATE and inner.text == plan.ROW_NUMBER
+    return (
+        value
+        if numbers and (test.text, bound.text) in ((plan.AT_MOST, "1"), (plan.LESS, "2"))
+        else None
+    )

@@ -1,0 +1,94 @@
+"""Compares nodes that have data and no SQL: seeds, sources and functions."""
+
+from dbt_fallout.domain import plan
+from dbt_fallout.domain.lineage import Analysis
+from dbt_fallout.domain.nodes import Node
+from dbt_fallout.domain.project import Project
+from dbt_fallout.impact.delta import Side
+from dbt_fallout.impact.meaning import boundary
+from dbt_fallout.impact.terms import Terms
+
+
+def table_sides(
+    terms: Terms, base: Project, head: Project, node: Node, old: Analysis, new: Analysis
+) -> tuple[Side, Side]:
+    unique_id = node.unique_id
+    names = {name: name for name in new.shape.columns if name in old.shape.columns}
+    if node.kind == "seed":
+        names |= _renamed_columns(base, head, unique_id, old, new)
+        same_rows = base.seed_digest(unique_id, list(names.values())) == head.seed_digest(
+            unique_id, list(names)
+        )
+    else:
+        same_rows = old.content == new.content
+    before, after = (
+        boundary(terms, unique_id),
+        boundary(terms, unique_id, "" if same_rows else "changed"),
+    )
+    after.columns = {
+        name: terms.leaf(unique_id, names.get(name, name)) for name in new.shape.columns
+    }
+    for name, old_name in names.items():
+        was, now = stated_type(base, node, old, old_name), stated_type(head, node, new, name)
+        if was != now and (node.kind == "seed" or (was and now)):
+            after.columns[name] = terms.call(
+                f"{plan.CAST}{now or 'inferred'}", (after.columns[name],)
+            )
+    return Side(old, before), Side(new, after)
+
+
+def stated_type(project: Project, node: Node, analysis: Analysis, name: str) -> str | None:
+    """A seed's configured type, or the catalog's for a source. A documented type changes no data."""
+    if node.kind == "source":
+        found = (
+            project.data_type(node.unique_id, name) if project.in_catalog(node.unique_id) else None
+        )
+    else:
+        output = analysis.output(name)
+        found = output.data_type if output else None
+    return found.lower() if found else None
+
+
+def _renamed_columns(
+    base: Project, head: Project, unique_id: str, old: Analysis, new: Analysis
+) -> dict[str, str]:
+    """New header to old header, where the cells under them are the same."""
+    gone = [name for name in old.shape.columns if name not in new.shape.columns]
+    fresh = [name for name in new.shape.columns if name not in old.shape.columns]
+    if not gone or not fresh:
+        return {}
+    by_cells: dict[str, list[str]] = {}
+    for name in gone:
+        by_cells.setdefault(base.seed_digest(unique_id, [name]), []).append(name)
+    return {
+        name: twins.pop(0)
+        for name in fresh
+        if (twins := by_cells.get(head.seed_digest(unique_id, [name])))
+    }
+
+
+def successors(base: Project, head: Project, edited: list[str]) -> dict[str, str]:
+    """New id to old id, for each seed or source that has only been given another name."""
+
+    def identity(project: Project, node: Node) -> tuple[object, ...]:
+        analysis = project.analysis(node.unique_id)
+        columns = analysis.shape.columns if node.kind == "seed" else ()
+        rows = (
+            project.seed_digest(node.unique_id, columns)
+            if node.kind == "seed"
+            else analysis.content
+        )
+        return (
+            node.kind,
+            columns,
+            rows,
+            tuple(output.data_type for output in analysis.outputs if columns),
+        )
+
+    def only_in(project: Project, other: Project) -> list[Node]:
+        nodes = (project.node(unique_id) for unique_id in edited if not other.node(unique_id))
+        return [node for node in nodes if node and node.kind in ("seed", "source")]
+
+    gone = {identity(base, node): node.unique_id for node in only_in(base, head)}
+    fresh = only_in(head, base) if gone else []
+    return {node.unique_id: old for node in fresh if (old := gone.get(identity(head, node)))}

@@ -1,0 +1,236 @@
+"""Canonical forms. Two expressions or row sets that mean the same are one `Term` object.
+
+A value's term is written over the columns of boundary nodes, through any number of CTEs and
+models. It says what the value is for a given row; which rows there are is the row set's term.
+"""
+
+import hashlib
+from collections.abc import Callable, Container, Iterable
+
+from dbt_fallout.domain import plan
+
+LEAF = "leaf"
+CONSTANT = "constant"
+CALL = "call"
+EITHER = "either"
+AGGREGATE = "aggregate"
+SUBQUERY = "subquery"
+WRAP = "wrap"
+"""A value seen through a join or from a subquery: `args[0]`, in the context `args[1:]`."""
+ROWS = "rows"
+
+_UNORDERED = frozenset({plan.AND, plan.OR, plan.SET, plan.EQUAL, "neq", "same", "add", "mul"})
+_FLAT = frozenset({plan.AND, plan.OR})
+# These give NULL for any NULL operand, so it is all one on which side of an outer join they stand.
+_STRICT = frozenset(
+    [
+        plan.EQUAL,
+        plan.LESS,
+        plan.AT_MOST,
+        "neq",
+        "add",
+        "plus",
+        "sub",
+        "mul",
+        "not",
+        "cast",
+        "field",
+        *[
+            "div",
+            "intdiv",
+            "mod",
+            "neg",
+            "abs",
+            "round",
+            "floor",
+            "ceil",
+            "lower",
+            "upper",
+            "trim",
+            "length",
+            "substring",
+            "left",
+            "right",
+            "replace",
+            "datetrunc",
+            "timestamptrunc",
+            "date",
+            "extract",
+            "year",
+            "month",
+            "day",
+            "trycast",
+            "pow",
+            "sqrt",
+            "ln",
+            "like",
+            "ilike",
+            "datediff",
+            "dateadd",
+            "datesub",
+            "md5",
+            "splitpart",
+            "timetostr",
+            "tsordstodate",
+        ],
+    ]
+)
+# Pushing a context down copies the term. Past this size the context stays on top.
+_PUSH_LIMIT = 200
+
+
+class Term:
+    __slots__ = ("args", "is_constant", "is_strict", "kind", "serial", "size", "text")
+
+    def __init__(self, kind: str, text: str, args: "tuple[Term, ...]", serial: int) -> None:
+        self.kind = kind
+        self.text = text
+        self.args = args
+        self.serial = serial
+        self.size = 1
+        self.is_constant = kind == CONSTANT
+        self.is_strict = kind in (LEAF, AGGREGATE)
+        """Whether it is NULL on a row that an outer join made up."""
+        if kind == CALL:
+            self.size = min(1 + sum([arg.size for arg in args]), _PUSH_LIMIT + 1)
+            self.is_constant = all(arg.is_constant for arg in args) and not _is_volatile(text)
+            self.is_strict = any(arg.is_strict for arg in args) and _operator(text) in _STRICT
+        elif kind == CONSTANT:
+            self.is_constant = not _is_volatile(text)
+        elif kind == WRAP:
+            self.is_strict = args[0].is_strict and text != "lookup"
+
+
+def _operator(text: str) -> str:
+    return text.partition("(")[0].partition(":")[0]
+
+
+def _is_volatile(text: str) -> bool:
+    return text.startswith(
+        ("rand", "uuid", "anonymous", "element", "part:", "index", "values", "seq")
+    )
+
+
+def _serial(term: Term) -> int:
+    return term.serial
+
+
+class Terms:
+    """Makes terms, each once."""
+
+    def __init__(self) -> None:
+        self._made: dict[tuple[str, str, tuple[Term, ...]], Term] = {}
+        self._wrapped: dict[tuple[str, Term, tuple[Term, ...]], Term] = {}
+        self._digests: dict[Term, str] = {}
+
+    def make(self, kind: str, text: str, args: tuple[Term, ...] = ()) -> Term:
+        key = (kind, text, args)
+        term = self._made.get(key)
+        if term is None:
+            term = self._made[key] = Term(kind, text, args, len(self._made))
+        return term
+
+    def leaf(self, symbol: str, column: str) -> Term:
+        return self.make(LEAF, f"{symbol}\0{column}")
+
+    def call(self, operator: str, args: tuple[Term, ...]) -> Term:
+        if operator in _FLAT:
+            parts = {part for arg in args for part in self.operands(operator, arg)}
+            if len(parts) == 1:
+                return parts.pop()
+            args = tuple(sorted(parts, key=_serial))
+        elif operator == plan.SET:
+            args = tuple(sorted(set(args), key=_serial))
+        elif operator in _UNORDERED:
+            args = tuple(sorted(args, key=_serial))
+        return self.make(CALL, operator, args)
+
+    def set_of(self, terms: Iterable[Term]) -> Term:
+        return self.call(plan.SET, tuple(terms))
+
+    @staticmethod
+    def operands(operator: str, term: Term) -> tuple[Term, ...]:
+        return term.args if term.text == operator and term.kind == CALL else (term,)
+
+    def pick(self, name: str, unnamed: Term) -> Term:
+        """One column out of the unnamed ones, as it would be had it been listed."""
+        if unnamed.kind == LEAF:
+            return self.leaf(unnamed.text.rpartition("\0")[0], name)
+        if unnamed.kind == WRAP:
+            return self.wrap(unnamed.text, self.pick(name, unnamed.args[0]), unnamed.args[1:])
+        if unnamed.kind == EITHER:
+            return self.make(EITHER, unnamed.text, tuple(self.pick(name, a) for a in unnamed.args))
+        if unnamed.kind == CALL and unnamed.text == "fields":
+            return self.call(f"field:{name}", unnamed.args)
+        return self.call(f"pick:{name}", (unnamed,))
+
+    def wrap(self, how: str, term: Term, context: tuple[Term, ...] = ()) -> Term:
+        """The term in a context, which is pushed down to the leaves where that keeps its meaning.
+
+        So `(a + 1) seen through a join` and `(a seen through the join) + 1` are one term.
+        """
+        nullable = how in ("lookup", "nullable")
+        if how == "nullable" and term.is_strict:
+            return term
+        if term.is_constant and not nullable:
+            return term
+        if (
+            term.kind != CALL
+            or term.size > _PUSH_LIMIT
+            or (nullable and not term.is_strict)
+            or _is_volatile(term.text)
+        ):
+            return self.make(WRAP, how, (term, *context))
+        key = (how, term, context)
+        pushed = self._wrapped.get(key)
+        if pushed is None:
+            args = tuple(a if a.is_constant else self.wrap(how, a, context) for a in term.args)
+            pushed = self._wrapped[key] = self.call(term.text, args)
+        return pushed
+
+    def digest(self, root: Term) -> str:
+        """A name for the term that is the same in every process."""
+        known = self._digests
+        for term in _children_first(root, known):
+            parts = [known[arg] for arg in term.args]
+            if term.kind == CALL and term.text in _UNORDERED:
+                parts.sort()
+            text = "\1".join([term.kind, term.text, *parts])
+            known[term] = hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()[:32]
+        return known[root]
+
+    def without_rows(
+        self, root: Term, rows: Container[Term] | None = None, *, bare: bool = False
+    ) -> Term:
+        """The term with these row sets, or all of them, blanked out of its aggregates and lookups.
+
+        A `bare` term also loses the marks of the joins that it came through.
+        """
+        blank = self.make(ROWS, "")
+        known: dict[Term, Term] = {}
+        for term in _children_first(root, known, lambda term: term.kind == ROWS):
+            if term.kind == ROWS:
+                known[term] = blank if rows is None or term in rows else term
+                continue
+            args = tuple(known[arg] for arg in term.args)
+            if term.kind == WRAP and bare:
+                known[term] = args[0]
+            elif term.kind == CALL:
+                known[term] = self.call(term.text, args)
+            else:
+                known[term] = self.make(term.kind, term.text, args)
+        return known[root]
+
+
+def _children_first(
+    root: Term, done: Container[Term], is_leaf: Callable[[Term], bool] = lambda _: False
+) -> Iterable[Term]:
+    """The terms under `root` that the caller has not yet entered in `done`, without recursion."""
+    stack = [root]
+    while stack:
+        term = stack[-1]
+        waiting = [] if term in done or is_leaf(term) else [a for a in term.args if a not in done]
+        if waiting:
+            stack += waiting
+        elif stack.pop() not in done:
+            yield term

@@ -1,0 +1,83 @@
+"""The SQL to show as a change's before and after."""
+
+from typing import NamedTuple
+
+from dbt_fallout.domain import plan
+from dbt_fallout.domain.lineage import DIRECT, ROW_SET, Clause
+from dbt_fallout.domain.project import Project
+from dbt_fallout.impact.delta import Side
+from dbt_fallout.impact.meaning import Evaluation
+from dbt_fallout.impact.rowsets import RowSet
+from dbt_fallout.impact.terms import Term
+
+_MAX_CLAUSES = 3
+
+
+class Wording(NamedTuple):
+    before: str | None
+    after: str | None
+    line: int | None
+    """In the head side's rendered SQL."""
+
+
+def definition(project: Project, side: Side, name: str) -> str | None:
+    """A column's expression, or the columns that it copies."""
+    output = side.output(name)
+    if output is None or output.expression:
+        return output.expression if output else None
+    nodes = ((project.node(edge.node), edge) for edge in output.inputs if edge.kind in DIRECT)
+    return (
+        ", ".join(f"{node.name if node else edge.node}.{edge.column}" for node, edge in nodes)
+        or None
+    )
+
+
+def describe(
+    projects: tuple[Project, Project],
+    sides: tuple[Side, Side],
+    local: tuple[Evaluation, Evaluation],
+    name: str,
+) -> Wording:
+    """The clauses behind a column or the rows that only one side has, by text and by meaning."""
+    old, new = (_behind(side, name) for side in sides)
+    gone, came = _only(old, local[0], new, local[1]), _only(new, local[1], old, local[0])
+    line = next((clause.line for clause in came if clause.line), None)
+    if name == ROW_SET:
+        return Wording(_joined(gone), _joined(came), line)
+    output = sides[1].output(name)
+    before, after = (definition(p, side, name) for p, side in zip(projects, sides, strict=True))
+    texts = {clause.text for clause in (*gone, *came)}
+    if (before == after or not {before, after} & texts) and texts:
+        return Wording(_joined(gone), _joined(came), line or (output.line if output else None))
+    return Wording(before, after, output.line if output else None)
+
+
+def _behind(side: Side, name: str) -> list[Clause]:
+    steps, start = side.analysis.steps, side.step(name)
+    seen, stack = set(), [start] if start >= 0 else []
+    while stack:
+        position = stack.pop()
+        if position not in seen:
+            seen.add(position)
+            op, _, args = steps[position]
+            stack += args[:1] if op == plan.KEYED else args
+    return [clause for clause in side.analysis.clauses if clause.step in seen]
+
+
+def _only(
+    ours: list[Clause], our_values: Evaluation, theirs: list[Clause], their_values: Evaluation
+) -> list[Clause]:
+    texts = {clause.text.lower() for clause in theirs}
+    meanings = {_term(their_values, clause) for clause in theirs}
+    return [c for c in ours if c.text.lower() not in texts and _term(our_values, c) not in meanings]
+
+
+def _term(evaluation: Evaluation, clause: Clause) -> Term:
+    value: RowSet | Term = evaluation.values[clause.step]
+    return value.term if isinstance(value, RowSet) else value
+
+
+def _joined(clauses: list[Clause]) -> str | None:
+    texts = list(dict.fromkeys(clause.text for clause in clauses))
+    more = [f"(and {len(texts) - _MAX_CLAUSES} more)"] if len(texts) > _MAX_CLAUSES else []
+    return "; ".join(texts[:_MAX_CLAUSES] + more) or None
