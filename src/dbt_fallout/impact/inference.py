@@ -2,35 +2,23 @@
 
 from typing import NamedTuple
 
+from dbt_fallout.domain.words import words
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.data_types import family_of
 from dbt_fallout.domain.lineage import Analysis
 from dbt_fallout.domain.project import Project
 
 _MAX_DEPTH = 150
-_TEXT = "concat concatws dpipe upper lower trim replace substring initcap groupconcat splitpart timetostr"
+_TEXT = "concat concatws dpipe upper lower trim replace initcap groupconcat splitpart timetostr"
 _BOOLEAN = "and or not eq neq lt lte same is in like ilike logicaland logicalor"
 _FIXED = {
     **dict.fromkeys(_TEXT.split(), "text"),
     **dict.fromkeys(_BOOLEAN.split(), "boolean"),
     **dict.fromkeys(("count", "rownumber", "rank", "denserank", "length"), "bigint"),
 }
-_LIKE_FIRST = frozenset(
-    [
-        "min",
-        "max",
-        "anyvalue",
-        "nullif",
-        "abs",
-        "neg",
-        "lag",
-        "lead",
-        "firstvalue",
-        "lastvalue",
-        "filter",
-        "ignorenulls",
-        "distinct",
-    ]
+_LIKE_FIRST = words(
+    """min max anyvalue nullif abs neg lag lead firstvalue lastvalue filter ignorenulls
+    distinct"""
 )
 _NUMERIC = ("integer", "decimal", "float")
 

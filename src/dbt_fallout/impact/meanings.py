@@ -100,7 +100,7 @@ class Meanings:
             return NO_KEYS
         self._key_depth += 1
         meaning = evaluate(self.terms, unique_id, analysis, self.after, {}, thorough=False).meaning
-        keys = meaning.rows.keys()
+        keys = meaning.rows.unique_keys()
         self._key_depth -= 1
         leaves = {
             term: self.terms.leaf(unique_id, name)

@@ -35,9 +35,9 @@ class RowSet:
             1 + max([rows._waiting for rows in over], default=0) if callable(keys) else 0
         )
         if self._waiting > _MAX_WAITING:
-            self.keys()
+            self.unique_keys()
 
-    def keys(self) -> Keys:
+    def unique_keys(self) -> Keys:
         if callable(self._keys):
             self._keys, self._waiting = self._keys(), 0
         return self._keys
@@ -76,7 +76,7 @@ class Pair:
         self._context: tuple[Term, ...] = ()
 
     def matches_one(self) -> bool:
-        return any(key <= self._pinned for key in self.right)
+        return any(key <= self._pinned for key in self.right.unique_keys())
 
     def seen(self, value: Term) -> Term:
         """A value of the right side, kept apart from the same column on the left."""
@@ -115,7 +115,7 @@ class Pair:
 
     def _keys(self, tests: Sequence[Term]) -> Keys:
         if self.kind in ("semi", "anti") or (self.kind in ("inner", "left") and self.matches_one()):
-            return self.left.keys() if self.kind != "inner" else _pinned_by(tests, self.left.keys())
+            return self.left.unique_keys() if self.kind != "inner" else _pinned_by(tests, self.left.unique_keys())
         return NO_KEYS
 
 
@@ -123,7 +123,7 @@ def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
     tests = _conjuncts(terms, conditions)
     inputs, filters = _block(rows.term)
     return rows.like(
-        _as_block(terms, inputs, [*filters, *tests]), lambda: _pinned_by(tests, rows.keys())
+        _as_block(terms, inputs, [*filters, *tests]), lambda: _pinned_by(tests, rows.unique_keys())
     )
 
 
@@ -136,7 +136,7 @@ def grouped(terms: Terms, rows: RowSet, values: Sequence[Term]) -> RowSet:
 
 def keyed(rows: RowSet, values: Sequence[Term]) -> RowSet:
     key = frozenset(value for value in values if not value.is_constant)
-    return rows.like(rows.term, lambda: rows.keys() | {key})
+    return rows.like(rows.term, lambda: rows.unique_keys() | {key})
 
 
 def combined(terms: Terms, how: str, parts: Sequence["RowSet | Term"]) -> RowSet:
@@ -147,7 +147,7 @@ def combined(terms: Terms, how: str, parts: Sequence["RowSet | Term"]) -> RowSet
     if not sets:
         return RowSet(term, frozenset() if how == "one" else frozenset({how}), how, NO_KEYS)
     if how.startswith(plan.SUBSET):
-        return sets[0].like(term, sets[0].keys)
+        return sets[0].like(term, sets[0].unique_keys)
     return RowSet(term, frozenset().union(*(each.tables for each in sets)), sets[0].anchor, NO_KEYS)
 
 

@@ -7,6 +7,7 @@ models. It says what the value is for a given row; which rows there are is the r
 import hashlib
 from collections.abc import Callable, Container, Iterable
 
+from dbt_fallout.domain.words import words
 from dbt_fallout.domain import plan
 
 LEAF = "leaf"
@@ -22,59 +23,12 @@ ROWS = "rows"
 _UNORDERED = frozenset({plan.AND, plan.OR, plan.SET, plan.EQUAL, "neq", "same", "add", "mul"})
 _FLAT = frozenset({plan.AND, plan.OR})
 # These give NULL for any NULL operand, so it is all one on which side of an outer join they stand.
-_STRICT = frozenset(
-    [
-        plan.EQUAL,
-        plan.LESS,
-        plan.AT_MOST,
-        "neq",
-        "add",
-        "plus",
-        "sub",
-        "mul",
-        "not",
-        "cast",
-        "field",
-        *[
-            "div",
-            "intdiv",
-            "mod",
-            "neg",
-            "abs",
-            "round",
-            "floor",
-            "ceil",
-            "lower",
-            "upper",
-            "trim",
-            "length",
-            "substring",
-            "left",
-            "right",
-            "replace",
-            "datetrunc",
-            "timestamptrunc",
-            "date",
-            "extract",
-            "year",
-            "month",
-            "day",
-            "trycast",
-            "pow",
-            "sqrt",
-            "ln",
-            "like",
-            "ilike",
-            "datediff",
-            "dateadd",
-            "datesub",
-            "md5",
-            "splitpart",
-            "timetostr",
-            "tsordstodate",
-        ],
-    ]
-)
+_STRICT = words(
+    """neq add plus sub mul not cast field div intdiv mod neg abs round floor ceil lower
+    upper trim length substring left right replace datetrunc timestamptrunc date extract
+    year month day trycast pow sqrt ln like ilike datediff dateadd datesub md5 splitpart
+    timetostr tsordstodate"""
+) | {plan.EQUAL, plan.LESS, plan.AT_MOST}
 # Pushing a context down copies the term. Past this size the context stays on top.
 _PUSH_LIMIT = 200
 

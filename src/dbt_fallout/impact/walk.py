@@ -71,7 +71,7 @@ class Walk:
         old = self.base.analysis(unique_id) if rebinds else new
         if old.opacity or new.opacity:
             return Delta(node, *self._as_boundary(unique_id, old, new), is_edited, opaque=True)
-        if not new.steps and not old.steps:
+        if not new.steps or not old.steps:
             sides = tables.table_sides(self.meanings.terms, self.base, self.head, node, old, new)
         elif _same_plan(old, new) and not self._reads_a_change(new) and not is_edited:
             return Delta(node, *self._as_boundary(unique_id, old, new), is_edited)

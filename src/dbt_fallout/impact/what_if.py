@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from dbt_fallout.domain import plan
+from dbt_fallout.domain.copies import copy_of
 from dbt_fallout.domain.dialects import fold
 from dbt_fallout.domain.errors import FalloutError, not_found
 from dbt_fallout.domain.impact import Impact, WhatIf
@@ -53,7 +54,7 @@ def suppose(
     for change in dict.fromkeys(changes):
         by_node.setdefault(change.node, []).append(change)
     planless = {
-        node: _with_plan(node, analysis)
+        node: copy_of(plan.EXTERNAL + node, analysis.shape)
         for node in by_node
         if (analysis := project.analysis(node)).opacity or not analysis.steps
     }
@@ -68,16 +69,6 @@ def suppose(
         if supposed == before:
             break
     return compare(base, base.assuming(supposed), is_critical, edited=list(by_node))
-
-
-def _with_plan(unique_id: str, analysis: Analysis) -> Analysis:
-    """A node without SQL, as a copy of a table of its own."""
-    listed = analysis.shape.columns
-    steps: list[plan.Step] = [(plan.SCAN, plan.EXTERNAL + unique_id, ())]
-    steps += [(plan.COLUMN, name, (0,)) for name in (*listed, UNNAMED)]
-    outputs = tuple(Output(name, place + 1) for place, name in enumerate(listed))
-    rest = None if analysis.shape.completeness == "complete" else Output(UNNAMED, len(listed) + 1)
-    return Analysis(analysis.shape, outputs, rest, steps=tuple(steps), rows=0)
 
 
 def _changed(project: Project, analysis: Analysis, changes: list[WhatIf]) -> Analysis:

@@ -92,7 +92,8 @@ def _definition(
     scope: Scope, node: exp.Window
 ) -> tuple[list[exp.Expr], exp.Order | None, exp.Expr | None]:
     """A window's partition, order and frame, with what it inherits from named windows."""
-    partition, order, frame = [], None, None
+    partition: list[exp.Expr] = []
+    order = frame = None
     current: exp.Window | None = node
     for _ in range(len(scope.windows) + 1):
         if current is None:

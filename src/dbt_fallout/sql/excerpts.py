@@ -4,7 +4,7 @@ from bisect import bisect_left
 from typing import NamedTuple
 
 from sqlglot import exp
-from sqlglot.tokens import TokenType as T
+from sqlglot.tokenizer_core import TokenType as T
 
 from dbt_fallout.sql.parsing import Parsed, dialect_named
 

@@ -15,7 +15,7 @@ from dbt_fallout.sql.tables import Column
 # Nodes whose plain-text arguments are keywords, so that their case means nothing.
 _KEYWORD_NODES = (exp.Var, exp.WindowSpec, exp.Anonymous, exp.Trim, exp.AnonymousAggFunc)
 _SPELLING_FLAGS = frozenset({"is_nvl"})
-_MIRRORED = {exp.GT: plan.LESS, exp.GTE: plan.AT_MOST}
+_MIRRORED: dict[type[exp.Expr], str] = {exp.GT: plan.LESS, exp.GTE: plan.AT_MOST}
 _BINARY: dict[type[exp.Expr], str] = {
     exp.EQ: plan.EQUAL,
     exp.NEQ: "neq",
@@ -392,7 +392,7 @@ _HANDLERS: dict[type[exp.Expr], Callable[[Scope, Any], int]] = {
     exp.Parameter: _positional,
     exp.PositionalColumn: _positional,
     exp.DynamicIdentifier: lambda scope, node: (
-        _named(scope, exp.to_column(node.name)).step
+        value(scope, exp.to_column(node.name))
         if node.this.is_string
         else _row(scope, exp.Star())
     ),

@@ -2,124 +2,29 @@
 
 from sqlglot import exp
 
-_AGGREGATES = frozenset(
-    [
-        "any_value",
-        "approx_percentile",
-        "arbitrary",
-        "arg_max_null",
-        "arg_min_null",
-        "array_agg_distinct",
-        "bit_and",
-        "bit_or",
-        "bit_xor",
-        "bitstring_agg",
-        "bool_and",
-        "bool_or",
-        "checksum",
-        "checksum_agg",
-        "collect_list",
-        "collect_set",
-        "count_big",
-        "count_star",
-        "entropy",
-        "every",
-        "favg",
-        "fsum",
-        "geomean",
-        "geometric_mean",
-        "histogram",
-        "json_agg",
-        "json_group_array",
-        "json_group_object",
-        "json_object_agg",
-        "jsonb_agg",
-        "jsonb_object_agg",
-        "kahan_sum",
-        "kurtosis_pop",
-        "list",
-        "mad",
-        "map_agg",
-        "map_union",
-        "max_by",
-        "mean",
-        "min_by",
-        "multimap_agg",
-        "percentile",
-        "percentile_approx",
-        "product",
-        "reduce_agg",
-        "reservoir_quantile",
-        "sem",
-        "some",
-        "st_collect",
-        "st_extent",
-        "st_union_agg",
-        "std",
-        "stdev",
-        "stdevp",
-        "string_agg",
-        "sumkahan",
-        "try_avg",
-        "try_sum",
-        "varp",
-        "wavg",
-        "weighted_avg",
-        "xmlagg",
-    ]
+from dbt_fallout.domain.words import words
+
+_AGGREGATES = words(
+    """any_value approx_percentile arbitrary arg_max_null arg_min_null
+    array_agg_distinct bit_and bit_or bit_xor bitstring_agg bool_and bool_or checksum
+    checksum_agg collect_list collect_set count_big count_star entropy every favg fsum
+    geomean geometric_mean histogram json_agg json_group_array json_group_object
+    json_object_agg jsonb_agg jsonb_object_agg kahan_sum kurtosis_pop list mad map_agg
+    map_union max_by mean min_by multimap_agg percentile percentile_approx product
+    reduce_agg reservoir_quantile sem some st_collect st_extent st_union_agg std stdev
+    stdevp string_agg sumkahan try_avg try_sum varp wavg weighted_avg xmlagg"""
 )
-_SET_RETURNING = frozenset(
-    [
-        "arrayjoin",
-        "generate_subscripts",
-        "json_array_elements",
-        "json_array_elements_text",
-        "json_each",
-        "json_each_text",
-        "json_object_keys",
-        "jsonb_array_elements",
-        "jsonb_array_elements_text",
-        "jsonb_each",
-        "jsonb_each_text",
-        "jsonb_object_keys",
-        "jsonb_path_query",
-        "regexp_matches",
-        "regexp_split_to_table",
-        "string_to_table",
-        "inline_outer",
-        "variant_explode",
-    ]
+_SET_RETURNING = words(
+    """arrayjoin generate_subscripts json_array_elements json_array_elements_text
+    json_each json_each_text json_object_keys jsonb_array_elements
+    jsonb_array_elements_text jsonb_each jsonb_each_text jsonb_object_keys
+    jsonb_path_query regexp_matches regexp_split_to_table string_to_table inline_outer
+    variant_explode"""
 )
-_DATE_PARTS = frozenset(
-    [
-        "year",
-        "quarter",
-        "month",
-        "week",
-        "day",
-        "hour",
-        "minute",
-        "second",
-        "millisecond",
-        "microsecond",
-        "nanosecond",
-        "years",
-        "quarters",
-        "months",
-        "weeks",
-        "days",
-        "hours",
-        "minutes",
-        "seconds",
-        "dayofweek",
-        "dayofyear",
-        "isoweek",
-        "isoyear",
-        "weekday",
-        "dow",
-        "doy",
-        "epoch",
-    ]
+_DATE_PARTS = words(
+    """year quarter month week day hour minute second millisecond microsecond nanosecond
+    years quarters months weeks days hours minutes seconds dayofweek dayofyear isoweek
+    isoyear weekday dow doy epoch"""
 )
 MODIFIERS = (exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls)
 NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)

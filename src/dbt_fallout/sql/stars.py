@@ -49,7 +49,7 @@ def expand(scope: Scope, node: exp.Expr, bind: BindItem) -> Expansion:
 
 
 def _of(
-    scope: Scope, qualifier: list[exp.Identifier | exp.Star], at: exp.Expr, bind: BindItem
+    scope: Scope, qualifier: list[exp.Expr], at: exp.Expr, bind: BindItem
 ) -> Expansion:
     if qualifier and (found := names.source_named(scope, qualifier[-1].name)):
         source = found[0]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from dbt_fallout.domain.words import words
 from dbt_fallout.domain.dialects import GENERIC
 
 
@@ -31,22 +32,10 @@ class Traits:
     """Names that look like columns and are not."""
 
 
-_NILADIC = frozenset(
-    [
-        "current_date",
-        "current_time",
-        "current_timestamp",
-        "current_user",
-        "current_role",
-        "current_schema",
-        "current_catalog",
-        "localtime",
-        "localtimestamp",
-        "session_user",
-        "system_user",
-        "sysdate",
-        "user",
-    ]
+_NILADIC = words(
+    """current_date current_time current_timestamp current_user current_role
+    current_schema current_catalog localtime localtimestamp session_user system_user
+    sysdate user"""
 )
 _BASE = Traits(niladic=_NILADIC)
 _SPARK = replace(
