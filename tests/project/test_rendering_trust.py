@@ -61,6 +61,12 @@ def test_a_manifest_with_other_macros_costs_no_trust():
     assert get("select {{ m() }}", stale).sql == "select 1"
 
 
+def test_another_dispatch_order_costs_no_trust():
+    macros = {"shim": macro("default__m", "shim"), "pkg": macro("default__m", "pkg")}
+    text = "select {{ adapter.dispatch('m', 'pkg')() }}"
+    assert get(text, Manifest(text, "select shim", macros), Given(macros)).sql == "select pkg"
+
+
 @pytest.mark.parametrize(
     "text",
     [

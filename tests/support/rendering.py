@@ -8,16 +8,16 @@ from dbt_fallout.project.rendering_evidence import Evidence
 from dbt_fallout.templating.macros import parse_macros
 
 
-def node(name, package="shop", kind="model", language="sql"):
+def node(name, package="shop", kind="model"):
     """Names that begin with `eph` are ephemeral."""
     rendered = f"__dbt__cte__{name}" if name.startswith("eph") else f'"db"."main"."{name}"'
     relation = Relation("db", "main", name, rendered)
     path = f"models/{name}.sql"
-    return Node(f"{kind}.{package}.{name}", name, kind, package, path, relation, language)
+    return Node(f"{kind}.{package}.{name}", name, kind, package, path, relation)
 
 
-def template(text, package="shop", language="sql", **config):
-    return Template(node("it", package, language=language), text, config)
+def template(text, package="shop", **config):
+    return Template(node("it", package), text, config)
 
 
 def macro(name, body, parameters=""):

@@ -62,18 +62,17 @@ def test_the_context(text, sql):
 @pytest.mark.parametrize(
     ("adapter", "sql"),
     [
-        ("postgres", '"a" "d"."s"."t" TEXT id'),
-        ("snowflake", '"a" d.s.t TEXT ID'),
-        ("bigquery", "`a` `d`.`s`.`t` string id"),
-        ("spark", "`a` s.t string id"),
-        ("sqlserver", '"a" "d"."s"."t" VARCHAR(8000) id'),
+        ("postgres", '"a" "d"."s"."t" TEXT'),
+        ("snowflake", '"a" d.s.t TEXT'),
+        ("bigquery", "`a` `d`.`s`.`t` string"),
+        ("spark", "`a` s.t string"),
+        ("sqlserver", '"a" "d"."s"."t" VARCHAR(8000)'),
     ],
 )
 def test_adapters_differ(adapter, sql):
     text = (
         "{{ adapter.quote('a') }} {{ api.Relation.create('d', 's', 't') }} "
-        "{{ api.Column.translate_type('string') }} "
-        "{{ adapter.get_columns_in_relation(ref('orders'))[0].name }}"
+        "{{ api.Column.translate_type('string') }}"
     )
     assert Given(adapter=adapter, columns=ORDERS).sql(text) == sql
 
@@ -151,11 +150,9 @@ def test_incremental_models_are_rendered_both_ways():
     )
 
 
-def test_refs_in_hooks_and_comments_are_parents():
-    text = (
-        "{{ config(post_hook=\"grant {{ ref('b') }}\") }}\n-- depends_on: {{ ref('a') }}\nselect 1"
-    )
-    assert [parent.name for parent in Given().get(text).parents] == ["a", "b"]
+def test_a_ref_in_an_sql_comment_is_a_parent():
+    [parent] = Given().get("-- depends_on: {{ ref('a') }}\nselect 1").parents
+    assert parent.name == "a"
 
 
 def test_declared_config_needs_no_columns_and_no_warehouse():

@@ -70,26 +70,6 @@ def test_values_in_yaml():
         render_value("{{ ref('a') }}", settings, "shop")
 
 
-PYTHON = """def model(dbt, session):
-    dbt.config(materialized="table")
-    # dbt.ref("no")
-    return dbt.ref("a", v=2).join(dbt.source("raw", "b"))
-"""
-
-
-def test_python_models():
-    def get(text):
-        return Given().get(text, language="python")
-
-    rendered = get(PYTHON)
-    assert (rendered.opacity.reason, rendered.config) == ("python_model", {"materialized": "table"})
-    assert {parent.name for parent in rendered.parents} == {"a_v2", "raw_b"}
-    tidied = '"""Scores."""\n\n' + PYTHON.replace('"', "'").replace("# dbt", "# the")
-    assert get(tidied).content == rendered.content
-    assert get(PYTHON.replace("join", "union")).content != rendered.content
-    assert len(get(PYTHON + "  (").parents) == 2
-
-
 MODEL = """{{
   config(materialized='incremental')
 }}

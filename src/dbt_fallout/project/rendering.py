@@ -1,7 +1,6 @@
 """A node's SQL at one revision: rendered by us and checked against dbt's, or else dbt's own."""
 
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.nodes import Node
@@ -22,8 +21,7 @@ from dbt_fallout.templating.facts import Facts
 from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
 from dbt_fallout.templating.locate import names, source_line
 from dbt_fallout.templating.outcome import Failure, Outcome
-from dbt_fallout.templating.python_models import read_python
-from dbt_fallout.templating.scan import Reference, references
+from dbt_fallout.templating.scan import references
 
 if TYPE_CHECKING:
     from dbt_fallout.project.compile import Compiler
@@ -36,7 +34,6 @@ _REMEDIES = {
     "var": "Set it in dbt_project.yml, or pass --vars.",
 }
 _MEND = "Mend the Jinja. If dbt compiles it, run `dbt compile` or pass --compile."
-_PYTHON = Opacity("no_column_info", "python_model", "it is a Python model")
 _UNEXPLORED = Opacity(
     "unresolved", "other", "it has Jinja branches that cannot be rendered in this environment"
 )
@@ -60,16 +57,11 @@ class SqlSource:
 
     def get(self, template: Template) -> Rendered:
         """Never raises for bad Jinja. It may call `host.columns` for the node's parents."""
-        if template.node.language == "python":
-            return self._python(template)
         outcome = self.renderings.render(template)
         if outcome.failure:
             return self._from_dbt(template, outcome, _opacity(outcome.failure))
         if difference := self.trust.disagreement(template, outcome):
-            detail = (
-                "our rendering of it differs from dbt's "
-                f"(ours has `{difference.ours}` where dbt's has `{difference.dbts}`)"
-            )
+            detail = f"our rendering of it differs from dbt's ({difference.describe()})"
             return self._from_dbt(
                 template, outcome, Opacity("unresolved", "other", detail, _COMPILE)
             )
@@ -105,8 +97,6 @@ class SqlSource:
 
     def declared(self, template: Template) -> Rendered:
         """What `dbt parse` would learn: only `config` and `parents`. Never calls `host.columns`."""
-        if template.node.language == "python":
-            return self._python(template)
         outcome = self.renderings.declare(template)
         return Rendered("", None, self._parents(template, outcome), outcome.config)
 
@@ -126,11 +116,6 @@ class SqlSource:
     def _rendered(self, template: Template, outcome: Outcome) -> Rendered:
         parents = self._parents(template, outcome)
         return Rendered(outcome.sql, outcome.incremental_sql, parents, outcome.config)
-
-    def _python(self, template: Template) -> Rendered:
-        model = read_python(template.text)
-        parents = self._resolved(template.node, (), model.references)
-        return Rendered(None, None, parents, model.config, _PYTHON, model.content)
 
     def _from_dbt(self, template: Template, outcome: Outcome, opacity: Opacity) -> Rendered:
         parents = self._parents(template, outcome)
@@ -166,23 +151,10 @@ class SqlSource:
         return now[key], ""
 
     def _parents(self, template: Template, outcome: Outcome) -> tuple[Node, ...]:
-        found = _in_hooks(outcome.config)
-        if outcome.failure:
-            found += references(template.text)
-        return self._resolved(template.node, outcome.parents, found)
-
-    def _resolved(
-        self, caller: Node, known: tuple[Node, ...], found: Iterable[Reference]
-    ) -> tuple[Node, ...]:
-        nodes = (*known, *(self._facts.resolve(caller, reference) for reference in found))
-        return tuple({node.unique_id: node for node in nodes}.values())
-
-
-def _in_hooks(config: Mapping[str, Any]) -> list[Reference]:
-    hooks = [config[key] for key in ("pre_hook", "post_hook") if config.get(key)]
-    items = [item for hook in hooks for item in (hook if isinstance(hook, list) else [hook])]
-    texts = (item.get("sql") if isinstance(item, dict) else item for item in items)
-    return [found for text in texts if isinstance(text, str) for found in references(text)]
+        if not outcome.failure:
+            return outcome.parents
+        found = (self._facts.resolve(template.node, each) for each in references(template.text))
+        return tuple({node.unique_id: node for node in (*outcome.parents, *found)}.values())
 
 
 def _opacity(failure: Failure) -> Opacity:

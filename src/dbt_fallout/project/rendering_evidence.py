@@ -1,6 +1,7 @@
 """dbt's compiled SQL, from the manifest or remembered from an earlier one."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +9,12 @@ from msgspec import Struct, structs
 
 from dbt_fallout.domain.rendering import Build, Compiled, Macro
 from dbt_fallout.project.cache import Cache, digest
+from dbt_fallout.templating.facts import MacroLookup
 from dbt_fallout.templating.placeholders import scrub, secrets
-from dbt_fallout.templating.plain import parse_plain
 
 _REMEMBERED = 4
+# A model with nothing but literal refs and a config never needs dbt's SQL.
+_HAS_LOGIC = re.compile(r"""\{%|\{\{(?![-\s]*(config\(|(ref|source)\(['"]))""")
 
 
 class Witness(Struct, frozen=True, array_like=True):
@@ -51,16 +54,14 @@ class Evidence:
         current = self.current(unique_id)
         return [*([current] if current else []), *self._remembered(unique_id)]
 
-    def macros(self, witness: Witness) -> Callable[[str, str], Macro | None] | None:
-        """None if they are no longer in the cache."""
-        if witness.macros not in self._macro_sets:
-            key = witness.macros or self._current_macros
-            found = self._cache.get("macro set", key, list[Macro])
-            if found is None and not witness.macros and self._build:
-                found = list(self._build.macros())
+    def macros(self, key: str = "") -> MacroLookup | None:
+        """Those of a `Witness`, or of the manifest; None if they are no longer in the cache."""
+        if key not in self._macro_sets:
+            current = self._build.macros() if self._build and not key else None
+            found = self._cache.get("macro set", key, list[Macro]) if key else current
             by_name = None if found is None else {(m.package, m.name): m for m in found}
-            self._macro_sets[witness.macros] = by_name
-        macros = self._macro_sets[witness.macros]
+            self._macro_sets[key] = by_name
+        macros = self._macro_sets[key]
         return None if macros is None else lambda package, name: macros.get((package, name))
 
     def vars(self, witness: Witness) -> Mapping[str, Mapping[str, Any]] | None:
@@ -74,32 +75,21 @@ class Evidence:
         if build is None or self._cache.get("remembered", build.stamp, bool):
             return
         self._cache.put("remembered", build.stamp, True)
-        # We render the plain ones exactly, with nothing to go stale.
-        worth = [(key, c) for key, c in build.all_compiled() if not _is_plain(c.raw_code)]
+        worth = [(key, c) for key, c in build.all_compiled() if _HAS_LOGIC.search(c.raw_code)]
         if not worth:
             return
-        blocks = {package: dict(block) for package, block in build.vars().items()}
-        var_set = digest(blocks)
-        self._cache.put("var set", var_set, blocks)
+        macros = self._keep("macro set", sorted(build.macros(), key=lambda m: (m.package, m.name)))
+        blocks = self._keep("var set", {name: dict(b) for name, b in build.vars().items()})
         for unique_id, compiled in worth:
-            newest = Witness(self._scrubbed(compiled), self._current_macros, var_set)
+            newest = Witness(self._scrubbed(compiled), macros, blocks)
             known = self._remembered(unique_id)
             if known[:1] != [newest]:
                 older = [w for w in known if _compiled_from(w) != _compiled_from(newest)]
                 self._cache.put("compiled", unique_id, [newest, *older][:_REMEMBERED])
 
-    @cached_property
-    def _current_macros(self) -> str:
-        if self._build is None:
-            return ""
-        key = self._cache.get("macros of", self._build.stamp, str)
-        if key is None:
-            macros = sorted(self._build.macros(), key=lambda macro: (macro.package, macro.name))
-            key = digest(macros)
-            if not self._cache.get("macro set kept", key, bool):
-                self._cache.put("macro set", key, macros)
-                self._cache.put("macro set kept", key, True)
-            self._cache.put("macros of", self._build.stamp, key)
+    def _keep(self, kind: str, value: object) -> str:
+        key = digest(value)
+        self._cache.put(kind, key, value)
         return key
 
     @cached_property
@@ -113,10 +103,6 @@ class Evidence:
 
     def _remembered(self, unique_id: str) -> list[Witness]:
         return self._cache.get("compiled", unique_id, list[Witness]) or []
-
-
-def _is_plain(text: str) -> bool:
-    return "{%" not in text and parse_plain(text) is not None
 
 
 def _compiled_from(witness: Witness) -> tuple[str, str, str]:

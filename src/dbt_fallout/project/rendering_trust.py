@@ -12,7 +12,17 @@ from dbt_fallout.templating.dbt_sql import is_stub
 from dbt_fallout.templating.facts import Facts
 from dbt_fallout.templating.lexing import code_digest
 from dbt_fallout.templating.outcome import Outcome
-from dbt_fallout.templating.plain import parse_plain, render_plain
+from dbt_fallout.templating.plain import render_plain
+
+
+class _Forgotten:
+    """The warehouse when dbt compiled. It may explain any difference, so it is not looked into."""
+
+    def exists(self, unique_id: str) -> bool:
+        return True
+
+    def columns(self, unique_id: str) -> None:
+        return None
 
 
 class Trust:
@@ -32,20 +42,18 @@ class Trust:
         witness = witness or next(iter(self._evidence.witnesses(unique_id)), None)
         if witness is None:
             return None
-        dbts = witness.compiled.compiled_code
-        if witness.is_of(template.text) and (
-            obviously_same(outcome, dbts) or "warehouse" in outcome.influences
-        ):
+        raw, dbts = witness.compiled.raw_code, witness.compiled.compiled_code
+        if not witness.is_of(template.text):
+            template = structs.replace(template, text=raw)
+            # Without the manifest's macros where that is enough, since they take time to load.
+            plain = render_plain(raw, template.node, self._facts)
+            if plain and not self._difference(plain, dbts, template):
+                return None
+        elif not self._difference(outcome, dbts, template):
             return None
-        theirs = self._render_as_compiled(template, witness)
-        if theirs is None or theirs.sql is None or theirs.failure or obviously_same(theirs, dbts):
-            return None
-        key = (theirs, dbts, template.node)
-        found = self._cache.get("agreement", key, Agreement)
-        if found is None:
-            found = agreement(theirs, dbts, template.node)
-            self._cache.put("agreement", key, found)
-        return found if found.kind == "differs" else None
+        renderings = self._renderings(witness)
+        found = renderings and self._difference(renderings.render(template), dbts, template)
+        return found if found and not self._dispatch_may_differ(template) else None
 
     def compiled_sql(self, template: Template) -> str | None:
         """dbt's SQL for this code, if the macros and vars that it may use are what they were."""
@@ -61,20 +69,29 @@ class Trust:
                     return sql
         return None
 
-    def _render_as_compiled(self, template: Template, witness: Witness) -> Outcome | None:
-        raw = witness.compiled.raw_code
-        if not witness.is_of(template.text):
-            template = structs.replace(template, text=raw)
-        # Loading the manifest's macros costs more than all the rest, for a plain model.
-        plain = render_plain(raw, template.node, self._facts) if parse_plain(raw) else None
-        if plain and obviously_same(plain, witness.compiled.compiled_code):
-            return plain
-        renderings = self._renderings(witness)
-        return renderings.render(template) if renderings else None
+    def _difference(self, outcome: Outcome, dbts: str, template: Template) -> Agreement | None:
+        """None unless it is one that nothing explains."""
+        explains_anything = {"warehouse", "settings"}.intersection(outcome.influences)
+        if outcome.failure or explains_anything or obviously_same(outcome, dbts):
+            return None
+        key = (outcome, dbts, template.node)
+        found = self._cache.get("agreement", key, Agreement)
+        if found is None:
+            found = agreement(outcome, dbts, template.node)
+            self._cache.put("agreement", key, found)
+        return found if found.kind == "differs" else None
+
+    def _dispatch_may_differ(self, template: Template) -> bool:
+        """Whether two packages implement a macro of its, so that the search order matters."""
+        facts = self._facts
+        packages = facts.packages.difference(facts.internal_packages)
+        used = closure(template.text, template.node.package, facts).macros
+        names = {macro.name.partition("__")[2] for macro in used} - {""}
+        return any(sum(facts.implements(p, name) for p in packages) > 1 for name in names)
 
     def _renderings(self, witness: Witness) -> Renderings | None:
         if witness.macros not in self._as_compiled:
-            macros = self._evidence.macros(witness)
-            then = Renderings(Facts(self._facts.host, macros), self._cache) if macros else None
-            self._as_compiled[witness.macros] = then
+            macros = self._evidence.macros(witness.macros)
+            facts = Facts(self._facts.host, macros, _Forgotten())
+            self._as_compiled[witness.macros] = Renderings(facts, self._cache) if macros else None
         return self._as_compiled[witness.macros]

@@ -28,6 +28,10 @@ class Agreement(Struct, frozen=True, array_like=True):
     ours: str = ""
     dbts: str = ""
 
+    def describe(self) -> str:
+        ours, dbts = (f"`{text[:80]}`" if text else "nothing" for text in (self.ours, self.dbts))
+        return f"ours has {ours} where dbt's has {dbts}".replace(_RELATION, "<relation>")
+
 
 def obviously_same(outcome: Outcome, compiled: str) -> bool:
     return outcome.sql is not None and outcome.sql.strip() == compiled.strip()

@@ -4,9 +4,9 @@ A remembered rendering is still right if each question that it asked has the sam
 """
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import Host, Macro, Settings
@@ -18,8 +18,16 @@ from dbt_fallout.templating.scan import Reference
 Question = tuple[str | None, ...]
 """The name of a method of `Facts`, then its arguments."""
 
+MacroLookup = Callable[[str, str], Macro | None]
+
 _ABOUT_THE_CALLER = frozenset({"ref", "source", "function"})
 _ASKED_EACH_TIME = _ABOUT_THE_CALLER | {"env", "columns", "exists", "node_at"}
+
+
+class Warehouse(Protocol):
+    def exists(self, unique_id: str) -> bool: ...
+
+    def columns(self, unique_id: str) -> Sequence[tuple[str, str | None]] | None: ...
 
 
 def lookup_var(
@@ -48,14 +56,14 @@ def var_scopes(
 
 
 class Facts:
-    """One revision's answers. With `macros`, it is that revision seen with other macros."""
+    """One revision's answers, or with `macros` and `warehouse`, those that dbt once had."""
 
     def __init__(
-        self, host: Host, macros: Callable[[str, str], Macro | None] | None = None
+        self, host: Host, macros: MacroLookup | None = None, warehouse: Warehouse | None = None
     ) -> None:
         self.host = host
         self._macro = macros or host.macro
-        self._introspects = macros is None
+        self._warehouse: Warehouse = warehouse or host
         self._answers: dict[Question, tuple[Any, str]] = {}
 
     @cached_property
@@ -105,6 +113,9 @@ class Facts:
             found = (self.visible(package, each) for each in names)
         return next((macro for macro in found if macro), None)
 
+    def implements(self, package: str, name: str) -> bool:
+        return any(self._macro(package, f"{each}__{name}") for each in (*self._adapters, "default"))
+
     def _first(self, packages: tuple[str, ...], name: str) -> Macro | None:
         return next((macro for owner in packages if (macro := self._macro(owner, name))), None)
 
@@ -131,13 +142,13 @@ class Facts:
         return self.host.function(caller, package, name)
 
     def exists(self, unique_id: str) -> bool:
-        return self.host.exists(unique_id)
+        return self._warehouse.exists(unique_id)
 
     def node_at(self, database: str | None, schema: str | None, identifier: str) -> Node | None:
         return self.host.node_at(database, schema, identifier)
 
     def columns(self, unique_id: str) -> list[tuple[str, str | None]] | None:
-        columns = self.host.columns(unique_id) if self._introspects else None
+        columns = self._warehouse.columns(unique_id)
         return None if columns is None else [(name, kind) for name, kind in columns]
 
     def graph(self) -> Mapping[str, Any]:

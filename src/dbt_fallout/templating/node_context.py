@@ -12,6 +12,7 @@ from dbt_fallout.templating.relations import Relation
 from dbt_fallout.templating.run import Run
 
 _DEFAULTS = {"materialized": "view", "enabled": True, "tags": [], "meta": {}}
+_LOCATION = {"database": "database", "schema": "schema", "alias": "identifier"}
 
 
 def _plain(value: Any) -> Any:
@@ -107,7 +108,6 @@ class Model(Mapping[str, Any]):
         self._known = {
             "unique_id": node.unique_id,
             "name": node.unique_id.split(".", 2)[-1].removesuffix(f".v{version}"),
-            "alias": node.relation.identifier,
             "package_name": node.package,
             "resource_type": node.unique_id.partition(".")[0],
             "language": node.language,
@@ -120,10 +120,12 @@ class Model(Mapping[str, Any]):
 
     def __getitem__(self, key: str) -> Any:
         run = self._run
+        if key in ("path", "original_file_path", "fqn"):
+            run.influences.add("settings")
         if key in self._known:
             return self._known[key]
-        if key in ("database", "schema"):
-            return run.located(getattr(run.node.relation, key))
+        if key in _LOCATION:
+            return run.located(getattr(run.node.relation, _LOCATION[key]))
         if key == "config":
             return _resolved(run)
         if key in ("tags", "meta"):
@@ -137,7 +139,7 @@ class Model(Mapping[str, Any]):
         return described[key]
 
     def __iter__(self) -> Iterator[str]:
-        return iter((*self._known, "database", "schema", "config", "tags", "meta", "fqn"))
+        return iter((*self._known, *_LOCATION, "config", "tags", "meta", "fqn"))
 
     def __len__(self) -> int:
         return len(list(iter(self)))

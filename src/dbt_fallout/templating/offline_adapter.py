@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from types import SimpleNamespace
-from typing import Any, NoReturn
+from typing import Any
 
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import Macro
@@ -89,7 +89,7 @@ class OfflineAdapter:
             return None
         node = self._node(run.relations.create(database, schema, identifier))
         if node is None:
-            self._unknown(f"whether {identifier} exists")
+            raise NeedsWarehouseError(f"it asks the warehouse whether {identifier} exists")
         if node.unique_id == run.node.unique_id:
             run.asked_if_built = True
             return run.relations.of(node, "table") if run.built else None
@@ -113,14 +113,11 @@ class OfflineAdapter:
             columns = run.ask("columns", node.unique_id)
         if columns is None:
             return UnknownColumns(node.name)
-        return [run.columns.from_description(self._stored(name), kind) for name, kind in columns]
+        return [run.columns.from_description(name, kind) for name, kind in columns]
 
     def get_missing_columns(self, from_relation: Any, to_relation: Any) -> list[Column]:
         known = {column.name for column in self.get_columns_in_relation(to_relation)}
         return [c for c in self.get_columns_in_relation(from_relation) if c.name not in known]
-
-    def _stored(self, name: str) -> str:
-        return name.upper() if self._run.traits.upper_case and name == name.lower() else name
 
     def _node(self, relation: Any) -> Node | None:
         node, path = identify(relation)
@@ -135,6 +132,3 @@ class OfflineAdapter:
                 return near if path[2] else None
         found: Node | None = self._run.ask("node_at", *path)
         return found
-
-    def _unknown(self, question: str) -> NoReturn:
-        raise NeedsWarehouseError(f"it asks the warehouse {question}")

@@ -20,7 +20,7 @@ def quoted(name: object, traits: AdapterTraits) -> str:
 
 
 class Relations:
-    """`api.Relation`. `located` is told each database or schema that a template looks at."""
+    """`api.Relation`. `located` is told each part of a name that a template looks at."""
 
     Table, View, CTE, MaterializedView = _TYPES[:4]
 
@@ -89,8 +89,7 @@ class Relation(Mapping[str, Any]):
     def __getattr__(self, name: str) -> Any:
         part = _ALIASES.get(name, name)
         if part in _PARTS:
-            value = self._path[part]
-            return value if part == "identifier" else self._maker._located(value)
+            return self._maker._located(self._path[part])
         if name.startswith("is_") and name[3:] in _TYPES:
             return self.type == name[3:]
         if name in ("create", "add_ephemeral_prefix", "Table", "View"):
