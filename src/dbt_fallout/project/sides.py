@@ -58,10 +58,11 @@ class Sides:
         """False if only the policy or acknowledgements differ: neither side need be read."""
         self._build = build
         self._notes = notes
+        self._copies: list[Sides] = []
 
     def with_options(self, options: Options) -> "Sides":
-        """The same two revisions, read afresh with other options."""
-        return Sides(
+        """The same two revisions, read afresh with other options, and closed with this one."""
+        copy = Sides(
             options,
             self.project_dir,
             self.label,
@@ -73,6 +74,8 @@ class Sides:
             touches_dbt=self.touches_dbt,
             notes=self._notes,
         )
+        self._copies.append(copy)
+        return copy
 
     @cached_property
     def workspace(self) -> "Workspace":
@@ -114,6 +117,8 @@ class Sides:
         return sorted(path for path in added if path.startswith(prefix))
 
     def close(self) -> None:
+        for copy in self._copies:
+            copy.close()
         if "workspace" in vars(self):
             self.workspace.close()
         if self.repository is not None:
