@@ -128,7 +128,7 @@ class Cache:
         path = self._folder / FILE_NAME
         try:
             if create:
-                _prepare(self._folder)
+                prepare(self._folder)
             elif not path.is_file():
                 return None
             self._connection = sqlite3.connect(path, _LOCK_WAIT_SECONDS, check_same_thread=False)
@@ -160,7 +160,7 @@ class Cache:
                 self._folder = folder
 
     def _evict(self, connection: sqlite3.Connection) -> None:
-        """Drops the least recently used half. SQLite reuses the pages, so the file stops growing."""
+        """Drops the least recently used half. SQLite reuses their pages."""
 
         def pragma(name: str) -> int:
             return int(connection.execute(f"pragma {name}").fetchone()[0])
@@ -180,7 +180,7 @@ def _address(kind: str, key: object) -> bytes:
     return bytes.fromhex(digest(code_version(), kind, key))
 
 
-def _prepare(folder: Path) -> None:
+def prepare(folder: Path) -> None:
     """Makes the folder, and hides it from git even where `target/` is not ignored."""
     folder.mkdir(parents=True, exist_ok=True)
     ignore = folder / ".gitignore"

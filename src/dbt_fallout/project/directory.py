@@ -1,0 +1,280 @@
+"""Which nodes one revision has, what they are called, and what a `ref` resolves to."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import Any, cast
+
+from dbt_fallout.artifacts.manifest import NODE_KINDS
+from dbt_fallout.artifacts.references import Reference
+from dbt_fallout.domain.nodes import Node, NodeKind, Relation
+from dbt_fallout.domain.rendering import Macro, Rendered, Settings, Template
+from dbt_fallout.project.build import Manifest
+from dbt_fallout.project.built_package import BuiltPackage
+from dbt_fallout.project.configs import Config, Configs
+from dbt_fallout.project.package import Code, Definition
+from dbt_fallout.project.packages import Packages
+from dbt_fallout.project.relations import Relations
+from dbt_fallout.project.rendering import SqlSource
+from dbt_fallout.project.settings import Environment
+from dbt_fallout.project.shared import Shared
+from dbt_fallout.project.usage import Usage
+from dbt_fallout.templating.plain import literal_config
+
+_REFABLE = ("model", "seed", "snapshot")
+_KINDS_OF = {"ref": _REFABLE, "function": ("function",), "source": ("source",)}
+
+
+class Directory:
+    def __init__(
+        self, shared: Shared, manifest: Manifest, environment: Environment, packages: Packages
+    ) -> None:
+        self.manifest = manifest
+        self.packages = packages
+        self.configs = Configs(packages, self._config_in_code)
+        self.usage = Usage(packages, shared)
+        self.relations = Relations(manifest, environment, packages, self.configs)
+        self.earlier: Directory | None = None
+        """The revision that this one is compared with, which knows the ids of what is gone."""
+        self.borrowed: dict[str, bytes] = {}
+        """For another build: the files of its seeds, and the `content` of its sources."""
+        self._shared = shared
+        self._enabled: dict[Definition, bool] = {}
+        self._definitions: dict[str, Definition | None] = {}
+        self._nodes: dict[str, Node] = {}
+        self._declared: dict[Definition, Rendered] = {}
+        self._resolved: dict[tuple[str, Reference], str] = {}
+
+    def code(self, definition: Definition) -> Code:
+        return self.packages.by_name[definition.package].code(definition)
+
+    def read_ahead(self, definitions: Sequence[Definition]) -> None:
+        for name, package in self.packages.by_name.items():
+            package.read_ahead([d for d in definitions if d.package == name])
+
+    def is_built(self, definition: Definition) -> bool:
+        return isinstance(self.packages.by_name[definition.package], BuiltPackage)
+
+    def enabled(self, definition: Definition) -> bool:
+        if definition not in self._enabled:
+            self._enabled[definition] = self.configs.enabled(definition)
+        return self._enabled[definition]
+
+    def defined(self, unique_id: str) -> list[Definition]:
+        """Its definitions, enabled or not."""
+        kind, _, rest = unique_id.partition(".")
+        name, _, rest = rest.partition(".")
+        package = self.packages.by_name.get(name)
+        if package is None:
+            return []
+        if kind == "source":
+            tables = (rest[at + 1 :] for at, letter in enumerate(rest) if letter == ".")
+            found = [table for name in tables for table in package.tables(name)]
+        else:
+            names = dict.fromkeys((rest, rest.rpartition(".v")[0], rest.rpartition(".")[0]))
+            found = [definition for name in names if name for definition in package.named(name)]
+        return [definition for definition in found if definition.unique_id == unique_id]
+
+    def definition(self, unique_id: str) -> Definition | None:
+        """The enabled one. It may be a singular test."""
+        if unique_id not in self._definitions:
+            enabled = filter(self.enabled, self.defined(unique_id))
+            self._definitions[unique_id] = next(enabled, None)
+        return self._definitions[unique_id]
+
+    @cached_property
+    def everything(self) -> list[Definition]:
+        """Every enabled node and singular test."""
+        found = [d for package in self.packages.by_name.values() for d in package.definitions()]
+        self.read_ahead(found)
+        enabled = {d.unique_id: d for d in reversed(found) if self.enabled(d)}
+        self._definitions.update(enabled)
+        return [enabled[unique_id] for unique_id in sorted(enabled)]
+
+    def exists(self, unique_id: str) -> bool:
+        return self.definition(unique_id) is not None or self.is_foreign(unique_id)
+
+    def is_foreign(self, unique_id: str) -> bool:
+        """Whether it is another project's model, of which only the name is known."""
+        parts = unique_id.split(".")
+        known = len(parts) > 2 and parts[0] == "model" and parts[1] in self.packages.other_projects
+        return known and not self.defined(unique_id)
+
+    def node(self, unique_id: str) -> Node:
+        """For one that does not exist, the node as it would be."""
+        if unique_id not in self._nodes:
+            definition = self.definition(unique_id)
+            if definition is None:
+                self._nodes[unique_id] = self.sketch(_imagined(unique_id))
+            else:
+                relation = self.relations.of(definition)
+                self._nodes[unique_id] = self._node(definition, self._name(definition), relation)
+        return self._nodes[unique_id]
+
+    def sketch(self, definition: Definition) -> Node:
+        """The node, worked out without reading any config."""
+        return self._node(definition, _short_name(definition), self.relations.sketch(definition))
+
+    def _node(self, definition: Definition, name: str, relation: Relation) -> Node:
+        package = self.packages.by_name.get(definition.package)
+        path = package.prefix + definition.path if package and definition.path else ""
+        kind = cast(NodeKind, definition.kind if definition.kind in NODE_KINDS else "model")
+        language = definition.language
+        return Node(definition.unique_id, name, kind, definition.package, path, relation, language)
+
+    def _name(self, definition: Definition) -> str:
+        """Where two packages share a name, all but the root's go by a longer one."""
+        name = _short_name(definition)
+        if definition.package == self.packages.settings.project or definition.kind == "test":
+            return name
+        function = definition.kind if definition.kind in _KINDS_OF else "ref"
+        reference = Reference(function, definition.name, definition.scope, definition.version)
+        rivals = (d for d in self.candidates("", reference) if d.package != definition.package)
+        if not any(map(self.enabled, rivals)):
+            return name
+        return f"{definition.package}.{name}" if definition.scope else ".".join(definition.fqn)
+
+    def candidates(self, caller: str, reference: Reference) -> Iterator[Definition]:
+        """What it may mean, in the order that dbt looks."""
+        function, name, scope, version = reference
+        for package in self.packages.search_order(caller):
+            if function == "source":
+                yield from (table for table in package.tables(name) if table.scope == scope)
+            elif scope in (None, package.project.name):
+                for found in package.named(name):
+                    right_version = found.version == version if version else found.is_latest
+                    if right_version and found.kind in _KINDS_OF.get(function, ()):
+                        yield found
+
+    def resolve(self, caller: str, reference: Reference) -> str:
+        """The unique id that it means in that package, or would if it resolved."""
+        if (caller, reference) not in self._resolved:
+            found = next(filter(self.enabled, self.candidates(caller, reference)), None)
+            unique_id = found.unique_id if found else self._gone(caller, reference)
+            self._resolved[caller, reference] = unique_id
+        return self._resolved[caller, reference]
+
+    def _gone(self, caller: str, reference: Reference) -> str:
+        if self.earlier:
+            candidates = self.earlier.candidates(caller, reference)
+            if before := next(filter(self.earlier.enabled, candidates), None):
+                return before.unique_id
+        return self.guess(caller, reference)
+
+    def guess(self, caller: str, reference: Reference) -> str:
+        """Like `resolve`, without asking what is enabled."""
+        if found := next(self.candidates(caller, reference), None):
+            return found.unique_id
+        function, name, scope, version = reference
+        packages = [caller, *self.packages.by_name]
+        if function == "source":
+            name = f"{scope}.{name}"
+        elif scope:
+            packages = [scope]
+        tail = f"{name}.v{version}" if version else name
+        ids = [f"{kind}.{p}.{tail}" for p in packages for kind in _KINDS_OF.get(function, _REFABLE)]
+        return next((each for each in ids if each in self.manifest.index.spans), ids[0])
+
+    def at(self, database: str | None, schema: str | None, identifier: str) -> list[Node]:
+        """The nodes stored under this name, sources last. A part that is None matches any."""
+        lower = identifier.lower()
+        ids = list(self.manifest.index.aliases.get(lower, ()))
+        for package in self.packages.by_name.values():
+            for name in dict.fromkeys((identifier, lower)):
+                found = (*package.named(name), *package.tables(name))
+                ids += [definition.unique_id for definition in found if definition.kind != "test"]
+        nodes = [self.node(each) for each in sorted(set(ids)) if self.definition(each)]
+        return [node for node in nodes if _is_at(node.relation, database, schema, lower)]
+
+    def template(self, definition: Definition, node: Node) -> Template:
+        config = self.configs.outside_code(definition)
+        return Template(node, self.code(definition).text, config, definition.version)
+
+    def _config_in_code(self, definition: Definition, key: str) -> Config:
+        if definition.kind in ("source", "seed") or self.is_built(definition):
+            return {}
+        text = self.code(definition).text
+        if key and key not in text and not any(m in text for m in self.usage.disabling_macros):
+            return {}
+        literal = None if definition.language == "python" else literal_config(text)
+        return self.declared(definition).config if literal is None else literal
+
+    def declared(self, definition: Definition) -> Rendered:
+        """The config and parents that `dbt parse` would find."""
+        if definition not in self._declared:
+            template = self.template(definition, self.sketch(definition))
+            self._declared[definition] = self._parser.declared(template)
+        return self._declared[definition]
+
+    def declared_parents(self, definition: Definition) -> Sequence[str]:
+        if self.is_built(definition):
+            resource = self.manifest.resource(definition.unique_id)
+            return resource.parents if resource else ()
+        if definition.kind in ("source", "seed"):
+            return ()
+        return [node.unique_id for node in self.declared(definition).parents]
+
+    @cached_property
+    def _parser(self) -> SqlSource:
+        return SqlSource(ParsingHost(self), self._shared.cache)
+
+
+class ParsingHost:
+    """The project as `dbt parse` sees it: no node's config is known yet, so nothing recurses."""
+
+    def __init__(self, directory: Directory) -> None:
+        self._directory = directory
+
+    @property
+    def settings(self) -> Settings:
+        return self._directory.packages.settings
+
+    def macro(self, package: str, name: str) -> Macro | None:
+        return self._directory.usage.macro(package, name)
+
+    def macro_packages(self) -> Sequence[str]:
+        return list(self._directory.packages.by_name)
+
+    def ref(self, caller: Node, package: str | None, name: str, version: str | None) -> Node:
+        return self._named(caller, Reference("ref", name, package, version))
+
+    def source(self, caller: Node, source_name: str, table: str) -> Node:
+        return self._named(caller, Reference("source", table, source_name))
+
+    def function(self, caller: Node, package: str | None, name: str) -> Node:
+        return self._named(caller, Reference("function", name, package))
+
+    def _named(self, caller: Node, reference: Reference) -> Node:
+        return self._directory.sketch(_imagined(self._directory.guess(caller.package, reference)))
+
+    def exists(self, unique_id: str) -> bool:
+        return True
+
+    def node_at(self, database: str | None, schema: str | None, identifier: str) -> Node | None:
+        return None
+
+    def columns(self, unique_id: str) -> Sequence[tuple[str, str | None]] | None:
+        return None
+
+    def graph(self) -> Mapping[str, Any]:
+        return {}
+
+
+def _short_name(definition: Definition) -> str:
+    if definition.scope:
+        return f"{definition.scope}.{definition.name}"
+    return f"{definition.name}.v{definition.version}" if definition.version else definition.name
+
+
+def _imagined(unique_id: str) -> Definition:
+    kind, _, rest = unique_id.partition(".")
+    package, _, name = rest.partition(".")
+    scope, _, table = name.partition(".") if kind == "source" else (None, "", name)
+    return Definition(unique_id, kind, package, table, "", (package, name), scope)
+
+
+def _is_at(relation: Relation, database: str | None, schema: str | None, identifier: str) -> bool:
+    def same(wanted: str | None, actual: str | None) -> bool:
+        return not wanted or not actual or wanted.lower() == actual.lower()
+
+    stored = relation.identifier.lower() == identifier and "__dbt__cte__" not in relation.rendered
+    return stored and same(schema, relation.schema) and same(database, relation.database)

@@ -1,0 +1,190 @@
+"""From a node's definition to the query that is analysed."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from msgspec.structs import replace
+
+from dbt_fallout.artifacts.loose import as_dict, as_text, is_on, texts
+from dbt_fallout.artifacts.manifest import EPHEMERAL_PREFIX
+from dbt_fallout.artifacts.references import references
+from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.nodes import Node
+from dbt_fallout.domain.query import Incremental, Query, Snapshot
+from dbt_fallout.domain.rendering import Rendered, Template
+from dbt_fallout.project import words
+from dbt_fallout.project.cache import digest
+from dbt_fallout.project.configs import Config
+from dbt_fallout.project.directory import Directory
+from dbt_fallout.project.package import Definition
+from dbt_fallout.project.properties import column_name, hook_texts
+from dbt_fallout.project.rendering import SqlSource
+
+_SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
+_INCREMENTAL_OPTIONS = (
+    "incremental_strategy", "incremental_predicates", "predicates", "merge_update_columns",
+    "merge_exclude_columns",
+)  # fmt: skip
+_MICROBATCH_OPTIONS = ("event_time", "begin", "batch_size")
+_CONFIG_READ = re.compile(r"""config\.(?:meta_)?get\(\s*["'](\w+)""")
+PYTHON = Opacity("unresolved", "python_model", "it is a Python model")
+FOREIGN = Opacity("no_column_info", "other", "it belongs to another dbt project")
+
+
+class Queries:
+    def __init__(self, directory: Directory, source: SqlSource, dialect: str) -> None:
+        self._directory = directory
+        self.source = source
+        self.dialect = dialect
+        self._rendered: dict[str, Rendered] = {}
+        self._untaken: dict[str, dict[str, str]] = {}
+        self._queries: dict[str, Query | None] = {}
+
+    def template(self, definition: Definition) -> Template:
+        return self._directory.template(definition, self._directory.node(definition.unique_id))
+
+    def rendered(self, definition: Definition) -> Rendered:
+        if definition.unique_id not in self._rendered:
+            self._rendered[definition.unique_id] = self._render(definition)
+        return self._rendered[definition.unique_id]
+
+    def rendered_when(self, definition: Definition, condition: str) -> Rendered:
+        return self.source.when(self.template(definition), condition)
+
+    def untaken(self, definition: Definition) -> dict[str, str]:
+        if definition.unique_id not in self._untaken:
+            has_code = self._directory.code(definition).text
+            found = self.source.untaken(self.template(definition)) if has_code else {}
+            self._untaken[definition.unique_id] = found
+        return self._untaken[definition.unique_id]
+
+    def locate(self, definition: Definition, line: int | None, name: str | None) -> int | None:
+        found = self.source.locate(self.template(definition), line, name)
+        return found and found + self._directory.code(definition).first_line - 1
+
+    def _render(self, definition: Definition) -> Rendered:
+        directory = self._directory
+        text = directory.code(definition).text
+        if definition.language == "python":
+            return self._python(definition, text)
+        if definition.path.endswith(".js"):
+            return Rendered(text)
+        if not directory.is_built(definition):
+            return self.source.get(self.template(definition))
+        parents = self._built_parents(definition.unique_id)
+        compiled = directory.manifest.compiled(definition.unique_id)
+        if compiled is None and not text:
+            return Rendered(None, parents=parents, opacity=_without_code(definition))
+        if compiled is None or (text and (directory.packages.tree or "is_incremental" in text)):
+            rendered = self.source.get(self.template(definition))
+            if rendered.sql is not None or (compiled is None and directory.packages.tree):
+                return rendered
+            if compiled is None:
+                return replace(rendered, parents=tuple(dict.fromkeys(rendered.parents + parents)))
+        return Rendered(compiled.compiled_code, parents=parents, route="compiled")
+
+    def _python(self, definition: Definition, text: str) -> Rendered:
+        rendered = self.source.get(self.template(definition))
+        is_built = self._directory.is_built(definition)
+        parents = self._built_parents(definition.unique_id) if is_built else rendered.parents
+        # It reads its config, meta included, with `dbt.config.get`.
+        config = self._directory.configs.resolved(definition)
+        settings = as_dict(config.get("meta")) | config
+        read = [(key, str(settings.get(key))) for key in sorted(set(_CONFIG_READ.findall(text)))]
+        return Rendered(
+            None, parents=parents, opacity=PYTHON, content=digest(rendered.content, read)
+        )
+
+    def _built_parents(self, unique_id: str) -> tuple[Node, ...]:
+        resource = self._directory.manifest.resource(unique_id)
+        ids = [p for p in resource.parents if not p.startswith("metric.")] if resource else []
+        return tuple(map(self._directory.node, ids))
+
+    def hook_parents(self, definition: Definition) -> list[str]:
+        hooks = "\n".join(hook_texts(self._directory.configs.resolved(definition)))
+        calls = [call for call in references(hooks) if call.function != "metric"]
+        return [self._directory.resolve(definition.package, call) for call in calls]
+
+    def query(self, definition: Definition) -> Query | None:
+        """None if it has no SQL."""
+        if definition.unique_id not in self._queries:
+            query = self.query_from(definition, self.rendered(definition))
+            self._queries[definition.unique_id] = query
+        return self._queries[definition.unique_id]
+
+    def query_from(self, definition: Definition, rendered: Rendered) -> Query | None:
+        if rendered.sql is None:
+            return None
+        config = self._directory.configs.resolved(definition)
+        is_incremental = config.get("materialized") == "incremental" or rendered.incremental_sql
+        return Query(
+            definition.unique_id,
+            rendered.sql,
+            self.dialect,
+            tuple(dict.fromkeys(self._relations(definition, rendered))),
+            _incremental(config, rendered) if is_incremental else None,
+            _snapshot(config, self.dialect) if definition.kind == "snapshot" else None,
+        )
+
+    def _relations(self, definition: Definition, rendered: Rendered) -> Iterator[tuple[str, str]]:
+        sql = f"{rendered.sql}\n{rendered.incremental_sql or ''}"
+        nodes = [*rendered.parents, self._directory.node(definition.unique_id)]
+        if rendered.route == "compiled" and EPHEMERAL_PREFIX in sql:
+            nodes += self._inlined(rendered.parents)
+        yield from ((node.relation.rendered, node.unique_id) for node in nodes)
+        known = {node.relation.rendered for node in nodes}
+        for table in dict.fromkeys(words.dotted_tables(sql)):
+            parts = words.table_parts(table)
+            if table not in known and len(parts) <= 3:
+                found = self._directory.at(parts[0] if len(parts) == 3 else None, *parts[-2:])
+                declared = [node for node in found if node in nodes]
+                yield from ((table, node.unique_id) for node in (declared or found)[:1])
+
+    def _inlined(self, parents: tuple[Node, ...]) -> list[Node]:
+        """The ephemeral ancestors that dbt copies into compiled SQL."""
+        found: dict[str, Node] = {}
+        pending = list(parents)
+        while pending:
+            node = pending.pop()
+            if node.relation.rendered.startswith(EPHEMERAL_PREFIX) and node.unique_id not in found:
+                found[node.unique_id] = node
+                pending += self._built_parents(node.unique_id)
+        return list(found.values())
+
+
+def _without_code(definition: Definition) -> Opacity:
+    if not definition.path:
+        return FOREIGN
+    return Opacity(
+        "no_column_info", "other", "the artifacts hold no SQL for it", "Run `dbt compile`."
+    )
+
+
+def _options(config: Config, keys: tuple[str, ...]) -> str:
+    return "; ".join(f"{key}: {config[key]}" for key in keys if config.get(key))
+
+
+def _incremental(config: Config, rendered: Rendered) -> Incremental:
+    microbatch = _MICROBATCH_OPTIONS if config.get("incremental_strategy") == "microbatch" else ()
+    # A manifest spells the date that batches begin on with a time, and YAML does not.
+    config = config | {"begin": (as_text(config.get("begin")) or "")[:10]}
+    options = _options(config, _INCREMENTAL_OPTIONS + microbatch)
+    return Incremental(rendered.incremental_sql, tuple(texts(config.get("unique_key"))), options)
+
+
+def _snapshot(config: Config, dialect: str) -> Snapshot:
+    deletes = config.get("hard_deletes") or (
+        is_on(config.get("invalidate_hard_deletes")) and "invalidate"
+    )
+    names: dict[str, Any] = as_dict(config.get("snapshot_meta_column_names"))
+    added = (*_SNAPSHOT_COLUMNS, *(["dbt_is_deleted"] if deletes == "new_record" else []))
+    checked = tuple(texts(config.get("check_cols"))) if config.get("strategy") == "check" else ()
+    settings = config | {"hard_deletes": None if deletes == "ignore" else deletes}
+    return Snapshot(
+        unique_key=tuple(texts(config.get("unique_key"))),
+        updated_at=as_text(config.get("updated_at")),
+        check_cols=None if checked == ("all",) else checked,
+        added_columns=tuple(column_name(names.get(name) or name, dialect) for name in added),
+        options=_options(settings, ("strategy", "hard_deletes", "dbt_valid_to_current")),
+    )

@@ -1,0 +1,95 @@
+"""The environment that a project renders in, and the Jinja inside its YAML values."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from dbt_fallout.artifacts.locations import target_name
+from dbt_fallout.artifacts.manifest import ManifestIndex
+from dbt_fallout.artifacts.project_file import ProjectFile
+from dbt_fallout.domain.options import Options
+from dbt_fallout.domain.rendering import Settings
+from dbt_fallout.templating.errors import RenderError
+from dbt_fallout.templating.values import render_value
+
+_QUOTES = {'"': '""', "`": "``", "[": "[]"}
+
+
+class Values:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._rendered: dict[tuple[str, str], Any] = {}
+
+    def render(self, value: Any, package: str) -> Any:
+        """What cannot be evaluated stays as it is written."""
+        if isinstance(value, dict):
+            return {key: self.render(item, package) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self.render(item, package) for item in value]
+        if not has_jinja(value):
+            return value
+        if (value, package) not in self._rendered:
+            try:
+                result = render_value(value, self._settings, package or self._settings.project)
+            except RenderError:
+                result = value
+            self._rendered[value, package] = result
+        return self._rendered[value, package]
+
+    def text(self, value: str) -> str | None:
+        result = self.render(value, "")
+        return None if result is None or has_jinja(result) else str(result)
+
+
+def has_jinja(value: object) -> bool:
+    return isinstance(value, str) and ("{{" in value or "{%" in value)
+
+
+class Environment:
+    """What is the same at every revision: the adapter, the target and the command's vars."""
+
+    def __init__(self, options: Options, project_dir: Path | None, index: ManifestIndex) -> None:
+        self.adapter = (options.adapter or index.adapter or "generic").lower()
+        self.index = index
+        self._options = options
+        self._project_dir = project_dir
+        self._target = options.target
+
+    def settings(self, root: ProjectFile, projects: Mapping[str, ProjectFile]) -> Settings:
+        quoted = self.adapter != "snowflake"
+        quoting = dict.fromkeys(("database", "schema", "identifier"), quoted) | self.index.quoting
+        target = {
+            "name": self._target or "dev",
+            "type": self.adapter,
+            "database": self.index.database,
+            "schema": self.index.schema or "main",
+        }
+        settings = Settings(
+            project=root.name,
+            adapter=self.adapter,
+            dbt_version=self.index.dbt_version or "1.11.0",
+            target=target,
+            vars={name: project.vars for name, project in projects.items()},
+            cli_vars=dict(self._options.vars or {}),
+            dispatch=root.dispatch,
+            quoting=quoting | {k: v for k, v in root.quoting.items() if isinstance(v, bool)},
+        )
+        if self._target is None and root.profile:
+            found = target_name(self._project_dir, root.profile, Values(settings).text)
+            self._target = target["name"] = found or "dev"
+        return settings
+
+    def spelled(self, *parts: str | None) -> str:
+        """A relation's name, quoted as the manifest's are."""
+        sample = self.index.sample_relation[:1]
+        backticks = self.adapter in ("bigquery", "databricks", "spark", "glue", "clickhouse")
+        usual = "``" if backticks else '""'
+        plain = self.adapter == "snowflake" if not sample else sample not in _QUOTES
+        opening, closing = _QUOTES.get(sample, usual)
+        return ".".join(
+            part
+            if (plain and part.isidentifier()) or part[0] in _QUOTES
+            else opening + part + closing
+            for part in parts
+            if part
+        )

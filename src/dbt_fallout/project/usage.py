@@ -1,0 +1,140 @@
+"""Which macros and vars lead to a word, so that their users can be found by name alone."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from typing import Any
+
+from dbt_fallout.artifacts.loose import strings_in
+from dbt_fallout.domain.rendering import Macro
+from dbt_fallout.project import words
+from dbt_fallout.project.package import Definition, Package
+from dbt_fallout.project.packages import Packages
+from dbt_fallout.project.shared import Shared
+
+_Holders = dict[str, list[str]]
+_ADAPTER_PARENTS = ("dbt_postgres", "dbt_spark", "dbt_fabric")
+
+
+def called_as(macro_name: str) -> set[str]:
+    """
+    >>> sorted(called_as("duckdb__cents"))
+    ['cents', 'duckdb__cents']
+    """
+    return {macro_name, macro_name.partition("__")[2] or macro_name}
+
+
+def scoped_vars(packages: Packages) -> Iterator[tuple[tuple[str, str, str], Any]]:
+    """`((defining package, scope, name), value)`; the scope is empty for a global var."""
+    for owner, block in packages.settings.vars.items():
+        for name, value in block.items():
+            if isinstance(value, dict) and name in packages.by_name:
+                yield from (((owner, name, inner), item) for inner, item in value.items())
+            else:
+                yield (owner, "", name), value
+    yield from ((("", "", name), value) for name, value in packages.settings.cli_vars.items())
+
+
+class Usage:
+    def __init__(self, packages: Packages, shared: Shared) -> None:
+        self._packages = packages
+        self._shared = shared
+        self._macros: dict[str, dict[str, Macro]] = {}
+
+    def macro(self, package: str, name: str) -> Macro | None:
+        if package not in self._macros:
+            found = self._packages.by_name.get(package)
+            self._macros[package] = {m.name: m for m in found.macros()} if found else {}
+        return self._macros[package].get(name)
+
+    def any_macro(self, name: str) -> Macro | None:
+        """The first of this name outside dbt's own packages."""
+        return next(filter(None, (self.macro(p.project.name, name) for p in self._own)), None)
+
+    @cached_property
+    def _own(self) -> list[Package]:
+        builtin = ("dbt", f"dbt_{self._packages.settings.adapter}", *_ADAPTER_PARENTS)
+        return [package for name, package in self._packages.by_name.items() if name not in builtin]
+
+    def _holders(self, package: Package) -> _Holders:
+        def scan() -> _Holders:
+            holders: _Holders = {}
+            for macro in package.macros():
+                for word in words.code_words(macro.source):
+                    holders.setdefault(word, []).append(macro.name)
+            return holders
+
+        return self._shared.cached("macro words", package.macros_digest, _Holders, scan)
+
+    @cached_property
+    def _var_holders(self) -> _Holders:
+        holders: _Holders = {}
+        for (_, _, name), value in scoped_vars(self._packages):
+            for word in words.value_words("\n".join(strings_in(value))):
+                holders.setdefault(word, []).extend((name, words.COMPUTED_VAR))
+        return holders
+
+    @cached_property
+    def _own_holders(self) -> list[_Holders]:
+        return [self._var_holders, *map(self._holders, self._own)]
+
+    def leading_to(self, start: Iterable[str], *, through_dbt: bool = False) -> set[str]:
+        """These words, and the names of the macros and vars that use them at any remove.
+
+        An override of `ref` is only followed `through_dbt`: it would lead to every model.
+        """
+        tables = self._own_holders
+        if through_dbt:
+            tables = [self._var_holders, *map(self._holders, self._packages.by_name.values())]
+        found = set(start)
+        pending = list(found)
+        while pending:
+            word = pending.pop()
+            names = {n for table in tables for held in table.get(word, ()) for n in called_as(held)}
+            new = names - found - (set() if through_dbt else {"ref", "source"})
+            found |= new
+            pending += new
+        return found
+
+    def users(self, used: Iterable[str]) -> list[Definition]:
+        """The nodes and singular tests whose own code holds one of these words."""
+        packages = self._packages.by_name.values()
+        found = (d for word in sorted(used) for p in packages for d in p.mentioning(word))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def disabling_macros(self) -> set[str]:
+        """Those that may call `config(enabled=...)`."""
+        direct = {
+            word
+            for table in self._own_holders
+            for name in set(table.get("enabled", ())).intersection(table.get("config", ()))
+            for word in called_as(name)
+        }
+        return self.leading_to(direct)
+
+    def reached_from(self, text: str) -> list[str]:
+        """The source of each macro outside dbt, and each var, that this Jinja may use."""
+        return self._shared.once("reached", (self, text), partial(self._reach, text))
+
+    def _reach(self, text: str) -> list[str]:
+        sources: list[str] = []
+        pending = sorted(words.code_words(text))
+        seen = set(pending)
+        while pending:
+            for source in self._sources.get(pending.pop(), ()):
+                sources.append(" ".join(source.split()))
+                new = words.code_words(source) - seen
+                seen |= new
+                pending += sorted(new)
+        return sorted(set(sources))
+
+    @cached_property
+    def _sources(self) -> dict[str, list[str]]:
+        sources: dict[str, list[str]] = {}
+        for package in self._own:
+            for macro in package.macros():
+                for word in called_as(macro.name):
+                    sources.setdefault(word, []).append(macro.source)
+        for (_, _, name), value in scoped_vars(self._packages):
+            sources.setdefault(name, []).append(f"{name}: {value}")
+        return sources

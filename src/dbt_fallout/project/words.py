@@ -1,0 +1,129 @@
+"""Cheap text searches that tell what a file may use, without rendering or parsing it.
+
+They may find too much, never too little. A plain word stands somewhere inside Jinja; the others:
+
+    @orders   `ref`, `source` or `function` is called with this literal name
+    #orders   SQL reads a table by this hard-coded name
+    =orders   YAML defines or describes something whose name starts with this word
+    !...      one of the marks below
+"""
+
+import re
+from collections.abc import Iterator
+
+from dbt_fallout.artifacts.references import references
+
+COMPUTED_REF = "!ref"
+COMPUTED_VAR = "!var"
+COMPUTED_NAME = "!name"
+METRIC = "!metric"
+VERSIONS = "!versions"
+SNAPSHOT = "!relation"
+
+_OPENER = re.compile(r"\{[{%#]")
+_SIMPLE_BLOCK = re.compile(r"""[^{}'"]*(?:(?:'[^'{}\\]*'|"[^"{}\\]*")[^{}'"]*)*\}""")
+_BRACE_OR_STRING = re.compile(r"""[{}]|'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*["]""", re.S)
+_WORD = re.compile(r"\w+")
+_FIRST_WORD = re.compile(r"\w*")
+_REF_CALL = re.compile(r"\b(?:ref|source|function)\s*\(")
+_ALIASED_REF = re.compile(r"=\s*(?:builtins\.)?ref\s*(?:-?%\}|[,)])")
+_COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*(?:'\w+'|"\w+")\s*[,)])""")
+_PART = r"""(?:\{\{[^{}]*\}\}|[\w"`\[\]$-])+"""
+_TABLES = [re.compile(rf"{word}\s+({_PART}(?:\.{_PART})+)") for word in ("from", "join")]
+_NAMES = [
+    re.compile(rf"""{key}["']?[ \t]*:(?=\s*["']?(\w*))""")
+    for key in ("name", "model", "measure", "fixture")
+]
+_ODD_NAMES = [
+    re.compile(rf"""{key}["']?[ \t]*:(?:\s*[*&|>!#]|[^,\n]{{0,200}}\{{[{{%]|\s*["']\{{)""")
+    for key in ("name", "model")
+]
+_MARKED_KEYS = ("versions", "relation", "sources", "exposures")
+
+
+def defines(name: str) -> str:
+    """The word under which YAML about `name` is found."""
+    match = _FIRST_WORD.match(name)
+    return f"={match[0] if match else ''}"
+
+
+def code_words(text: str) -> set[str]:
+    """The words of a model, test, macro or var."""
+    jinja = "\n".join(blocks(text))
+    words = set(_WORD.findall(jinja))
+    words.update(f"#{table_parts(table)[-1].lower()}" for table in dotted_tables(text))
+    calls = [call for call in references(jinja) if call.function != "metric"]
+    words.update(f"@{call.name}" for call in calls)
+    if len(_REF_CALL.findall(jinja)) > len(calls) or _ALIASED_REF.search(jinja):
+        words.add(COMPUTED_REF)
+    if "var" in words and _COMPUTED_VAR.search(jinja):
+        words.add(COMPUTED_VAR)
+    return words
+
+
+def python_words(text: str) -> set[str]:
+    # A comment between the brackets would hide a call from `references`.
+    uncommented = re.sub(r"#.*", "", text)
+    words = {f"@{call.name}" for call in references(text) + references(uncommented)}
+    return words | {"enabled"} if "enabled" in text else words
+
+
+def value_words(text: str) -> set[str]:
+    """The words of YAML values, in which `ref('orders')` needs no braces."""
+    words = code_words(text) if "{{" in text or "{%" in text else set()
+    if "(" in text:
+        for call in references(text) + references(_unescaped(text)):
+            words.add(METRIC if call.function == "metric" else f"@{call.name}")
+    return words
+
+
+def yaml_words(text: str) -> set[str]:
+    """At least the words of each entry of this property file."""
+    words = value_words(text) | {f"!{key}" for key in _MARKED_KEYS if key in text}
+    if ("{{" in text or "{%" in text) and (unescaped := _unescaped(text)) is not text:
+        words |= code_words(unescaped)
+    for pattern in _NAMES:
+        words.update(["=" + word for word in pattern.findall(text)])
+    if any(pattern.search(text) for pattern in _ODD_NAMES):
+        words.add(COMPUTED_NAME)
+    return words
+
+
+def dotted_tables(sql: str) -> list[str]:
+    """Each `schema.table` or longer name that follows FROM or JOIN, as written."""
+    lower = sql.lower()
+    text = sql if len(lower) == len(sql) else lower
+    return [text[m.start(1) : m.end(1)] for pattern in _TABLES for m in pattern.finditer(lower)]
+
+
+def table_parts(table: str) -> list[str]:
+    return [part.strip('"`[]') for part in table.split(".")]
+
+
+def _unescaped(text: str) -> str:
+    return text.replace("''", "'").replace('\\"', '"') if "''" in text or '\\"' in text else text
+
+
+def blocks(text: str) -> Iterator[str]:
+    position = 0
+    while opener := _OPENER.search(text, position):
+        start = opener.end()
+        if opener[0] == "{#":
+            end = text.find("#}", start)
+            position = start if end < 0 else end
+            if end < 0:
+                yield text[start:]
+                return
+            continue
+        simple = _SIMPLE_BLOCK.match(text, start)
+        position = simple.end() if simple else _block_end(text, start)
+        yield text[start:position]
+
+
+def _block_end(text: str, start: int) -> int:
+    depth = 0
+    for token in _BRACE_OR_STRING.finditer(text, start):
+        depth += (token[0] == "{") - (token[0] == "}")
+        if depth < 0:
+            return token.end()
+    return len(text)

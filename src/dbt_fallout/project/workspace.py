@@ -1,0 +1,204 @@
+"""One dbt project on this machine: its artifacts, its cache, and its revisions."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import Any
+
+from dbt_fallout.artifacts import locations
+from dbt_fallout.artifacts.manifest import ManifestIndex
+from dbt_fallout.artifacts.project_file import PROJECT_FILE, ProjectFile
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.options import Options
+from dbt_fallout.domain.rendering import Compiled, Macro
+from dbt_fallout.domain.tree import Tree
+from dbt_fallout.git.trees import FolderTree
+from dbt_fallout.project import artifact_files
+from dbt_fallout.project.build import Catalog, Manifest
+from dbt_fallout.project.cache import Cache, digest
+from dbt_fallout.project.directory import Directory
+from dbt_fallout.project.installed import InstalledTree
+from dbt_fallout.project.packages import Packages
+from dbt_fallout.project.rendering_evidence import Evidence
+from dbt_fallout.project.revision import Revision
+from dbt_fallout.project.settings import Environment, Values
+from dbt_fallout.project.shared import Shared
+
+CACHE_FOLDER = "fallout"
+
+
+class Workspace:
+    """Nothing is read until it is needed. Close it, or what was worked out is not kept."""
+
+    def __init__(self, options: Options, project_dir: Path | None) -> None:
+        self.options = options
+        self.project_dir = project_dir
+        self.target_dir = locations.target_dir(options, project_dir, self._render_early)
+        self._places = artifact_files.places(self.target_dir, options.manifest, options.catalog)
+        self.manifest_path = self._places.manifest
+        self.catalog_path = self._places.catalog
+        self._cache_folder = self._choose_cache_folder()
+        self._shared = Shared(options, project_dir, Cache(self._cache_folder))
+        self.notes = self._shared.notes
+
+    @classmethod
+    def open(cls, options: Options, project_dir: Path | None) -> "Workspace":
+        """`project_dir` is None where there are only artifacts."""
+        return cls(options, project_dir)
+
+    def at(self, tree: Tree) -> Revision:
+        """A tree without dbt_project.yml gives an empty project."""
+        compiler = None
+        if self.options.compile and self.project_dir:
+            from dbt_fallout.project.compile import Compiler
+
+            compiler = Compiler(self.project_dir, tree, self.options)
+        directory = self._directory(self._manifest, tree)
+        return Revision(self._shared, directory, self._catalog, self._evidence, compiler)
+
+    def current(self) -> Revision:
+        """The files on disk, in git or not; the artifacts alone where there is no project."""
+        return self._current
+
+    @cached_property
+    def _current(self) -> Revision:
+        if self.project_dir is None:
+            directory = self._directory(self._manifest, None)
+            return Revision(self._shared, directory, self._catalog, self._evidence)
+        from dbt_fallout.project.discovery import footprint_of
+
+        revision = self.at(
+            FolderTree(self.project_dir, outside=footprint_of(self.project_dir).outside)
+        )
+        for error in revision.directory.packages.errors.values():
+            raise error
+        return revision
+
+    def other_build(
+        self,
+        target_dir: str | Path | None,
+        manifest: str | Path | None = None,
+        catalog: str | Path | None = None,
+    ) -> Revision:
+        """Another build of the project, to compare `current` with."""
+        from dbt_fallout.project.other_build import OtherManifest, borrow
+
+        where = artifact_files.places(Path(target_dir or "").absolute(), manifest, catalog)
+        files = artifact_files.artifacts_at(where, self.options.artifacts)
+        if files.manifest is None:
+            raise artifact_files.no_manifest(where, "--base")
+        here, cache = self.current(), self._shared.cache
+        self._shared.compares_builds = True
+        built = OtherManifest(files.manifest, cache, here)
+        packages = Packages(self._shared, built, self._environment, None, here.directory.packages)
+        directory = Directory(self._shared, built, self._environment, packages)
+        evidence = Evidence(Cache(), _Build(built, lambda: packages))
+        other = Revision(self._shared, directory, Catalog(files.catalog, cache), evidence)
+        borrow(other, here)
+        return other
+
+    def watched_paths(self) -> list[Path]:
+        """The artifacts, whether they exist yet or not."""
+        tables = self.target_dir / "info_schema" / "v1" / "dbt.models.parquet"
+        return [self.manifest_path, self.catalog_path, tables]
+
+    def close(self) -> None:
+        try:
+            if "_evidence" in vars(self) and self._cache_folder:
+                self._evidence.remember()
+        except FalloutError:
+            pass  # dbt is writing the manifest again; the next run remembers that one
+        finally:
+            self._shared.close()
+
+    def __enter__(self) -> "Workspace":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _choose_cache_folder(self) -> Path | None:
+        """A mistyped target folder is not created, and a lone manifest's folder is left alone."""
+        if not self.options.cache or os.environ.get("DBT_FALLOUT_NO_CACHE"):
+            return None
+        if chosen := os.environ.get("DBT_FALLOUT_CACHE_DIR"):
+            return Path(chosen).absolute() / digest(str(self.target_dir))[:12]
+        if self.project_dir is None and not self.options.target_dir and self.options.manifest:
+            return None
+        named_by_project = self.project_dir is not None and not self.options.target_dir
+        return (
+            self.target_dir / CACHE_FOLDER if named_by_project or self.target_dir.is_dir() else None
+        )
+
+    def _render_early(self, text: str) -> str | None:
+        environment = Environment(self.options, self.project_dir, ManifestIndex())
+        return Values(environment.settings(ProjectFile("project"), {})).text(text)
+
+    @cached_property
+    def _files(self) -> artifact_files.Artifacts:
+        return artifact_files.artifacts_at(self._places, self.options.artifacts)
+
+    @cached_property
+    def _manifest(self) -> Manifest:
+        file = self._files.manifest
+        can_do_without = bool(self.options.manifest_optional or self.options.adapter)
+        if file is None and self.project_dir:
+            try:
+                file = artifact_files.parsed_for_us(self._shared, self._cache_folder, None)
+            except FalloutError:
+                if not can_do_without:
+                    raise
+        if file is None:
+            if not (can_do_without and self.project_dir):
+                raise artifact_files.no_manifest(self._places)
+            self._shared.note(
+                "There is no manifest.json: models that call dbt's own macros are unknown."
+            )
+        return Manifest(file, self._shared.cache)
+
+    @cached_property
+    def _catalog(self) -> Catalog:
+        return Catalog(self._files.catalog, self._shared.cache)
+
+    @cached_property
+    def _environment(self) -> Environment:
+        return Environment(self.options, self.project_dir, self._manifest.index)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self._shared.cache, _Build(self._manifest, self._packages_on_disk))
+
+    def _packages_on_disk(self) -> Packages:
+        """Only their project files are read."""
+        exists = self.project_dir and (self.project_dir / PROJECT_FILE).is_file()
+        tree = InstalledTree(self.project_dir) if self.project_dir and exists else None
+        return Packages(self._shared, self._manifest, self._environment, tree)
+
+    def _directory(self, manifest: Manifest, tree: Tree | None) -> Directory:
+        packages = Packages(self._shared, manifest, self._environment, tree)
+        return Directory(self._shared, manifest, self._environment, packages)
+
+
+class _Build:
+    """A manifest as the renderer's evidence."""
+
+    def __init__(self, manifest: Manifest, packages: Callable[[], Packages]) -> None:
+        self._manifest = manifest
+        self._packages = lru_cache(packages)
+
+    @property
+    def stamp(self) -> str:
+        return self._manifest.stamp
+
+    def compiled(self, unique_id: str) -> Compiled | None:
+        return self._manifest.compiled(unique_id)
+
+    def all_compiled(self) -> Iterable[tuple[str, Compiled]]:
+        return self._manifest.all_compiled()
+
+    def macros(self) -> Iterable[Macro]:
+        return self._manifest.macros()
+
+    def vars(self) -> Mapping[str, Mapping[str, Any]]:
+        return self._packages().settings.vars
