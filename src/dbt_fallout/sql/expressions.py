@@ -44,6 +44,7 @@ def item(scope: Scope, node: exp.Expr) -> Column:
     if type(inner) is exp.Column and type(inner.this) is exp.Identifier:
         found = _named(scope, inner)
         result = found.at(found.step)
+        result.quoted = binder.is_quoted(inner.this)
         if found.origin is None:
             result.line = inner.this.meta.get("line")
     elif id(inner) in scope.expanded:
