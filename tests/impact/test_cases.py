@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+from dbt_fallout.domain.impact import Impact
+from dbt_fallout.impact.compare import compare
+from tests.support.projects import open_projects, write_project
+
+CASES = yaml.safe_load((Path(__file__).parent / "cases.yml").read_text(encoding="utf-8"))
+
+
+def edited(models, edits):
+    result = dict(models)
+    for name, edit in edits.items():
+        if edit is None:
+            del result[name]
+        elif isinstance(edit, list):
+            assert edit[0] in result[name]
+            result[name] = result[name].replace(*edit)
+        else:
+            result[name] = edit
+    return result
+
+
+def sides(case, tmp_path):
+    files = {"models/schema.yml": case["yaml"]} if "yaml" in case else {}
+    after = edited(case["models"], case.get("edit", {}))
+    return open_projects(
+        write_project(tmp_path / "base", case["models"], files),
+        write_project(tmp_path / "head", after, {**files, **case.get("files", {})}),
+    )
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_impact(case, tmp_path):
+    impact = compare(*sides(case, tmp_path))
+
+    def named(causes):
+        return ", ".join(f"{impact.changes[c].model}.{impact.changes[c].column}" for c in causes)
+
+    found = {
+        "changes": [f"{c.model}.{c.column} {c.kind}" for c in impact.changes],
+        "affected": [f"{a.model}.{a.column} {a.severity}" for a in impact.affected],
+        "breaks": [f"{b.model}.{b.column} {b.kind} by {named(b.causes)}" for b in impact.breaks],
+        "unknowns": [u.model for u in impact.unknowns],
+        "exposures": [e.exposure.name for e in impact.exposures],
+    }
+    assert found == {key: case.get(key, []) for key in found}
+    assert all(affected.causes for affected in impact.affected)
+    if "rebuild" in case:
+        assert [rebuild.model for rebuild in impact.rebuilds] == case["rebuild"]
+    if "skipped" in case:
+        assert [skipped.model for skipped in impact.skipped] == case["skipped"]
+
+
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def test_a_project_compared_with_itself_is_silent(case, tmp_path):
+    folders = (write_project(tmp_path / name, case["models"]) for name in ("base", "head"))
+    base, head = open_projects(*folders)
+
+    assert compare(base, head, edited=[node.unique_id for node in head.nodes()]) == Impact()
