@@ -1,0 +1,127 @@
+"""The error boundary, and how the process treats its streams."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+from dbt_fallout import __version__
+from dbt_fallout.cli.main import COMMANDS, main
+from dbt_fallout.report import answers
+from dbt_fallout.report.terminal import Terminal
+from tests.support.shop import Shop, environment
+
+HEAVY = {"argparse", "msgspec", "yaml", "sqlglot", "jinja2", "json", "rich", "tabulate"}
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_every_command_has_help(command, capsys):
+    assert main([command, "--help"]) == 0
+    assert f"usage: dbt-fallout {command}" in capsys.readouterr().out
+
+
+def test_a_bare_select_means_lineage(capsys):
+    assert main(["--select", "a.b", "--help"]) == 0
+    assert "usage: dbt-fallout lineage" in capsys.readouterr().out
+
+
+def test_version(capsys):
+    assert main(["--version"]) == 0
+    assert capsys.readouterr().out == f"dbt-fallout {__version__}\n"
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        (["chek"], "Did you mean check"),
+        (["--base", "main"], "name a command"),
+        (["check", "--format", "xml"], "invalid choice"),
+        (["check", "--\x1b[2J"], "--\\x1b[2J"),
+        (["check", "--vars", "{a"], "--vars:"),
+        (["check", "--vars", "a"], "--vars is not a mapping"),
+        (["ack", "--reason", " \u200b\t"], "The reason is empty"),
+        (["impact", "--column", "a.b", "--base", "main"], "takes no base"),
+    ],
+)
+def test_a_mistake_is_one_message_and_exit_2(words, message, capsys):
+    assert main(words) == 2
+    out, err = capsys.readouterr()
+    assert out == "" and message in err and len(err.splitlines()) <= 2
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "message"),
+    [
+        (KeyboardInterrupt(), 130, "Interrupted."),
+        (PermissionError(13, "Permission denied", "target"), 2, "target: Permission denied."),
+        (KeyError("x"), 2, "Internal error, so nothing was checked: KeyError"),
+    ],
+)
+def test_no_failure_passes_or_shows_a_traceback(error, code, message, monkeypatch, capsys):
+    def fail(*args, **flags):
+        raise error
+
+    monkeypatch.setattr(answers, "check", fail)
+    assert main(["check"]) == code
+    err = capsys.readouterr().err
+    assert message in err and "Traceback" not in err
+
+
+@pytest.mark.parametrize(
+    ("variables", "colour"),
+    [({}, True), ({"NO_COLOR": "1"}, False), ({"NO_COLOR": ""}, True), ({"TERM": "dumb"}, False)],
+)
+def test_colour_on_a_terminal(variables, colour, monkeypatch, capsys):
+    monkeypatch.setattr(os, "environ", {"TERM": "xterm", "COLUMNS": "44", **variables})
+    assert not Terminal.of(sys.stdout).colour
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    terminal = Terminal.of(sys.stdout)
+    assert (terminal.colour, terminal.width) == (colour, 44)
+
+
+def imported(repository, *words):
+    result = repository.run(sys.executable, "-X", "importtime", "-m", "dbt_fallout", *words)
+    lines = result.err.splitlines()
+    modules = {line.rpartition("|")[2].strip() for line in lines if line.startswith("import time")}
+    return result, modules, [line for line in lines if not line.startswith("import time")]
+
+
+def test_no_dbt_file_is_silent_and_imports_next_to_nothing(tmp_path):
+    repository = Shop(tmp_path)
+    repository.write("dbt_project.yml", "name: shop\n")
+    repository.init()
+    repository.write("README.md", "Hello\n")
+    repository.stage()
+    result, modules, remarks = imported(repository, "check")
+    assert (result.code, result.out, remarks) == (0, "", [])
+    assert not modules & HEAVY
+
+
+@pytest.fixture
+def blocked(shop):
+    shop.edit("models/staging/stg_payments.sql", "amount / 100", "amount / length('é表')")
+    shop.stage()
+    return shop
+
+
+def test_a_blocked_commit_imports_no_other_report(blocked):
+    result, modules, _ = imported(blocked, "check")
+    assert result.code == 1
+    assert not modules & {"argparse", "tabulate", "rich", "dbt_fallout.impact.selection"}
+
+
+def test_a_closed_pipe_does_not_unblock(blocked):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [sys.executable, "-m", "dbt_fallout", "check"]
+    with open(writer, "wb") as pipe:
+        done = subprocess.run(
+            command, cwd=blocked.path, env=environment(), stdout=pipe, stderr=subprocess.PIPE
+        )
+    assert (done.returncode, done.stderr) == (1, b"")
+
+
+def test_an_ascii_terminal(blocked):
+    result = blocked.run(sys.executable, "-m", "dbt_fallout", "check", PYTHONIOENCODING="ascii")
+    assert result.code == 1 and "\\xe9\\u8868" in result.out
