@@ -3,7 +3,7 @@
 import codecs
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -21,9 +21,7 @@ _ESCAPE = re.compile(
 )
 
 
-@cache
-def _decoder(value_type: Any) -> "msgspec.json.Decoder[Any]":
-    return msgspec.json.Decoder(value_type)
+_decoder: Callable[[Any], "msgspec.json.Decoder[Any]"] = cache(msgspec.json.Decoder)
 
 
 def repair(data: bytes) -> bytes:

@@ -41,7 +41,7 @@ def target_name(project_dir: Path | None, profile: str | None, render: Render) -
     if not profile or not project_dir:
         return None
     given = dbt_variable("PROFILES_DIR")
-    for folder in [given] if given else [project_dir, os.path.expanduser("~/.dbt")]:
+    for folder in [given] if given else [str(project_dir), os.path.expanduser("~/.dbt")]:
         path = Path(folder) / "profiles.yml"
         if os.path.isfile(path):
             return _rendered(as_dict(_read(path, profile).get(profile)).get("target"), render)

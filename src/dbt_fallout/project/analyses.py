@@ -8,13 +8,11 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dbt_fallout.artifacts.loose import plain
+from dbt_fallout.artifacts.manifest import EPHEMERAL_PREFIX
+from dbt_fallout.domain.copies import copy_of
 from dbt_fallout.domain.lineage import (
-    IDENTITY,
-    UNNAMED,
     Analysis,
-    Edge,
     Opacity,
-    Output,
     Problem,
     Shape,
 )
@@ -142,10 +140,7 @@ class Analyses:
         parent = self._sources.built_by(definition)
         if parent is None:
             return listing(self._listed.shape(definition.unique_id), content)
-        shape = self.shape(parent)
-        copies = [Output(n, inputs=(Edge(parent, n, IDENTITY),)) for n in (*shape.columns, UNNAMED)]
-        rest = None if shape.completeness == "complete" else copies[-1]
-        return Analysis(shape, tuple(copies[:-1]), rest, parents=(parent,), content=content)
+        return copy_of(parent, self.shape(parent), content)
 
     def _function(self, definition: Definition, rendered: Rendered) -> Analysis:
         entry = self._directory.configs.entry(definition)
@@ -179,11 +174,15 @@ class Analyses:
             analysis = self._shared.cached("analysis", job.key, Analysis, job.run)
         if analysis.opacity:
             shape = self._own_shape(query) if query else None
+            read = (
+                (n for text, n in query.relations if EPHEMERAL_PREFIX not in text) if query else ()
+            )
+            parents = (*_ids(rendered), *(n for n in read if n != definition.unique_id))
             content = analysis.content or (self._tokens(query.sql) if query else "")
             analysis = replace(
                 listing(shape or self._listed.shape(definition.unique_id), content),
                 opacity=analysis.opacity,
-                parents=tuple(dict.fromkeys(_ids(rendered) + analysis.parents)),
+                parents=tuple(dict.fromkeys(parents)),
             )
         return self._with_parents(analysis, rendered)
 

@@ -9,10 +9,13 @@ from dbt_fallout.artifacts import catalog, manifest
 from dbt_fallout.artifacts.json_files import JsonFile
 from dbt_fallout.artifacts.project_file import LOCK_FILE, PACKAGE_FILES
 from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.options import Options
 from dbt_fallout.domain.tree import Tree
 from dbt_fallout.git.disk import read_file
 from dbt_fallout.project.cache import digest, prepare
 from dbt_fallout.project.shared import Shared
+
+CACHE_FOLDER = "fallout"
 
 
 class Places(NamedTuple):
@@ -42,15 +45,32 @@ def artifacts_at(where: Places, kind: str) -> Artifacts:
     has_manifest = where.manifest_given or os.path.exists(where.manifest)
     if kind == "info-schema" or not has_manifest:
         from dbt_fallout.artifacts import info_schema
+        from dbt_fallout.artifacts.info_schema_tables import REMEDY
 
         if folder := info_schema.chosen_folder(kind, where.target_dir, has_manifest=has_manifest):
             converted = info_schema.convert(folder)
             if catalog_file is None and converted.catalog:
-                catalog_file = JsonFile(folder, info_schema.REMEDY, converted.catalog)
-            return Artifacts(JsonFile(folder, info_schema.REMEDY, converted.manifest), catalog_file)
+                catalog_file = JsonFile(folder, REMEDY, converted.catalog)
+            return Artifacts(JsonFile(folder, REMEDY, converted.manifest), catalog_file)
     return Artifacts(
         JsonFile(where.manifest, manifest.REMEDY) if has_manifest else None, catalog_file
     )
+
+
+def cache_folder(options: Options, project_dir: Path | None, target_dir: Path) -> Path | None:
+    """None where nothing should be written, as beside a lone manifest or in a mistyped folder."""
+    if not options.cache or os.environ.get("DBT_FALLOUT_NO_CACHE"):
+        return None
+    if chosen := os.environ.get("DBT_FALLOUT_CACHE_DIR"):
+        return Path(chosen).absolute() / digest(str(target_dir))[:12]
+    if project_dir is None and options.manifest and not options.target_dir:
+        return None
+    try:
+        # Checked by mode, since root could write there all the same.
+        usable = bool(target_dir.stat().st_mode & 0o222)
+    except OSError:
+        usable = project_dir is not None and not options.target_dir
+    return target_dir / CACHE_FOLDER if usable else None
 
 
 def no_manifest(where: Places, option: str = "--target-dir") -> FalloutError:

@@ -9,6 +9,7 @@ from msgspec import Struct
 from dbt_fallout.artifacts.loose import as_dict, as_text, is_off
 from dbt_fallout.artifacts.manifest import NODE_KINDS, Resource
 from dbt_fallout.artifacts.project_file import ProjectFile
+from dbt_fallout.artifacts.references import references
 from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.project import words
 from dbt_fallout.project.build import Manifest
@@ -65,7 +66,8 @@ class BuiltPackage:
                 or (node.config and is_off(node.config.enabled))
             ):
                 continue
-            for word in {f"@{name}" for parent in node.parents for name in _names(parent)}:
+            names = {name for parent in node.parents for name in _names(parent)}
+            for word in {f"@{name}" for name in names | {r.name for r in references(node.code)}}:
                 summary.readers.setdefault(word, []).append(len(summary.definitions))
             summary.definitions.append(_definition(unique_id, kind, self.project.name, node))
         return summary

@@ -8,6 +8,7 @@ import hashlib
 import sqlite3
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -32,9 +33,7 @@ create table if not exists entries
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 
 
-@cache
-def _decoder(value_type: Any) -> "msgspec.msgpack.Decoder[Any]":
-    return msgspec.msgpack.Decoder(value_type)
+_decoder: Callable[[Any], "msgspec.msgpack.Decoder[Any]"] = cache(msgspec.msgpack.Decoder)
 
 
 def digest(*parts: object) -> str:

@@ -91,9 +91,9 @@ def _not_ignored(paths: Iterable[str], ignore: str) -> Iterable[str]:
     lines = [line for line in ignore.splitlines() if line.strip() and not line.startswith("#")]
     if not lines:
         return paths
-    from pathspec import GitIgnoreSpec
+    from pathspec import GitIgnoreSpec, Pattern
 
-    usable = []
+    usable: list[Pattern] = []
     for line in lines:
         try:
             usable += GitIgnoreSpec.from_lines([line]).patterns

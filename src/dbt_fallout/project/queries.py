@@ -78,10 +78,10 @@ class Queries:
             return Rendered(None, parents=parents, opacity=_without_code(definition))
         if compiled is None or (text and (directory.packages.tree or "is_incremental" in text)):
             rendered = self.source.get(self.template(definition))
-            if rendered.sql is not None or (compiled is None and directory.packages.tree):
+            if directory.packages.tree or (rendered.sql and rendered.route != "compiled"):
                 return rendered
-            if compiled is None:
-                return replace(rendered, parents=tuple(dict.fromkeys(rendered.parents + parents)))
+            if compiled is None or rendered.sql:
+                return replace(rendered, parents=parents)
         return Rendered(compiled.compiled_code, parents=parents, route="compiled")
 
     def _python(self, definition: Definition, text: str) -> Rendered:
@@ -130,10 +130,12 @@ class Queries:
     def _relations(self, definition: Definition, rendered: Rendered) -> Iterator[tuple[str, str]]:
         sql = f"{rendered.sql}\n{rendered.incremental_sql or ''}"
         nodes = [*rendered.parents, self._directory.node(definition.unique_id)]
+        inlined = []
         if rendered.route == "compiled" and EPHEMERAL_PREFIX in sql:
-            nodes += self._inlined(rendered.parents)
-        yield from ((node.relation.rendered, node.unique_id) for node in nodes)
-        known = {node.relation.rendered for node in nodes}
+            inlined = self._inlined(rendered.parents)
+        yield from ((node.relation.rendered, node.unique_id) for node in nodes + inlined)
+        read_by_inlined = [p for node in inlined for p in self._built_parents(node.unique_id)]
+        known = {node.relation.rendered for node in nodes + read_by_inlined}
         for table in dict.fromkeys(words.dotted_tables(sql)):
             parts = words.table_parts(table)
             if table not in known and len(parts) <= 3:

@@ -172,10 +172,10 @@ class Revision:
                 break
             trail[unique_id, column] = None
             documented = self.properties(unique_id).columns.get(column)
-            if found := documented and documented.data_type:
+            if found := documented.data_type if documented else None:
                 break
             output = self._analyses.analysis(unique_id).output(column)
-            found = output and output.data_type
+            found = output.data_type if output else None
             copied = [edge for edge in output.inputs if edge.kind == IDENTITY] if output else []
             if found or not copied or (output and output.expression):
                 break

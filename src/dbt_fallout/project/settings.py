@@ -85,7 +85,7 @@ class Environment:
         backticks = self.adapter in ("bigquery", "databricks", "spark", "glue", "clickhouse")
         usual = "``" if backticks else '""'
         plain = self.adapter == "snowflake" if not sample else sample not in _QUOTES
-        opening, closing = _QUOTES.get(sample, usual)
+        opening, closing = tuple(_QUOTES.get(sample, usual))
         return ".".join(
             part
             if (plain and part.isidentifier()) or part[0] in _QUOTES

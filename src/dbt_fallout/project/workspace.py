@@ -1,6 +1,5 @@
 """One dbt project on this machine: its artifacts, its cache, and its revisions."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -16,7 +15,7 @@ from dbt_fallout.domain.tree import Tree
 from dbt_fallout.git.trees import FolderTree
 from dbt_fallout.project import artifact_files
 from dbt_fallout.project.build import Catalog, Manifest
-from dbt_fallout.project.cache import Cache, digest
+from dbt_fallout.project.cache import Cache
 from dbt_fallout.project.directory import Directory
 from dbt_fallout.project.installed import InstalledTree
 from dbt_fallout.project.packages import Packages
@@ -24,8 +23,6 @@ from dbt_fallout.project.rendering_evidence import Evidence
 from dbt_fallout.project.revision import Revision
 from dbt_fallout.project.settings import Environment, Values
 from dbt_fallout.project.shared import Shared
-
-CACHE_FOLDER = "fallout"
 
 
 class Workspace:
@@ -38,7 +35,7 @@ class Workspace:
         self._places = artifact_files.places(self.target_dir, options.manifest, options.catalog)
         self.manifest_path = self._places.manifest
         self.catalog_path = self._places.catalog
-        self._cache_folder = self._choose_cache_folder()
+        self._cache_folder = artifact_files.cache_folder(options, project_dir, self.target_dir)
         self._shared = Shared(options, project_dir, Cache(self._cache_folder))
         self.notes = self._shared.notes
 
@@ -117,19 +114,6 @@ class Workspace:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    def _choose_cache_folder(self) -> Path | None:
-        """A mistyped target folder is not created, and a lone manifest's folder is left alone."""
-        if not self.options.cache or os.environ.get("DBT_FALLOUT_NO_CACHE"):
-            return None
-        if chosen := os.environ.get("DBT_FALLOUT_CACHE_DIR"):
-            return Path(chosen).absolute() / digest(str(self.target_dir))[:12]
-        if self.project_dir is None and not self.options.target_dir and self.options.manifest:
-            return None
-        named_by_project = self.project_dir is not None and not self.options.target_dir
-        return (
-            self.target_dir / CACHE_FOLDER if named_by_project or self.target_dir.is_dir() else None
-        )
 
     def _render_early(self, text: str) -> str | None:
         environment = Environment(self.options, self.project_dir, ManifestIndex())
