@@ -6,15 +6,16 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from dbt_fallout.domain.errors import FalloutError
-from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.options import Options
+from dbt_fallout.domain.rendering import Macro, Template
 from dbt_fallout.domain.tree import Tree
 from dbt_fallout.project.rendering_evidence import same_text
+from dbt_fallout.templating.lexing import code_digest
 from dbt_fallout.templating.placeholders import scrub, secrets
 
 _TIMEOUT_SECONDS = 900
@@ -55,15 +56,16 @@ class Compiler:
         self._options = options
         self._results: dict[str, tuple[str | None, str]] = {}
 
-    def compile(self, node: Node) -> tuple[str | None, str]:
-        """Its SQL, or else what dbt said."""
+    def compile(self, template: Template, macros: Iterable[Macro]) -> tuple[str | None, str]:
+        """Its SQL, or else why there is none. `macros` are those that it may use."""
+        node = template.node
         if shutil.which("dbt") is None:
             raise FalloutError(
                 f"{node.name} has to be compiled, but dbt is not on PATH.",
                 "Activate the environment that has dbt, or leave out --compile.",
             )
         if node.unique_id not in self._results:
-            self._results[node.unique_id] = self._compile(node)
+            self._results[node.unique_id] = self._compile(template, macros)
         return self._results[node.unique_id]
 
     def is_on_disk(self, path: str, text: str) -> bool:
@@ -71,18 +73,33 @@ class Compiler:
         file = self._project_dir / path
         return not file.is_file() or same_text(file.read_text("utf-8", "replace"), text)
 
-    def _compile(self, node: Node) -> tuple[str | None, str]:
+    def _compile(self, template: Template, macros: Iterable[Macro]) -> tuple[str | None, str]:
+        node = template.node
         name = node.unique_id.split(".", 2)[-1]
         command = ["compile", "--select", f"package:{node.package},{name}"]
         command += ["--indirect-selection", "empty"]
         try:
-            manifest = _run_dbt(command, self._project_dir, self._tree, self._options)
+            manifest = json.loads(_run_dbt(command, self._project_dir, self._tree, self._options))
         except FalloutError as error:
             return None, " ".join(error.cause.split())
-        sql = json.loads(manifest).get("nodes", {}).get(node.unique_id, {}).get("compiled_code")
-        return (
-            (None, f"dbt did not compile {name}.") if sql is None else (scrub(sql, secrets()), "")
+        compiled = manifest.get("nodes", {}).get(node.unique_id, {})
+        if compiled.get("compiled_code") is None:
+            return None, f"dbt did not compile {name}."
+        # Packages are read as they are installed, which need not be as the revision has them.
+        seen = (
+            (
+                manifest["macros"].get(f"macro.{m.package}.{m.name}", {}).get("macro_sql", ""),
+                m.source,
+            )
+            for m in macros
         )
+        texts = [(compiled.get("raw_code", ""), template.text), *seen]
+        if any(code_digest(dbts) != code_digest(ours) for dbts, ours in texts):
+            return (
+                None,
+                f"dbt can compile only the installed package, not that of {self._tree.label}.",
+            )
+        return scrub(compiled["compiled_code"], secrets()), ""
 
 
 def _run_dbt(
@@ -90,7 +107,7 @@ def _run_dbt(
 ) -> bytes:
     project_dir = project_dir.resolve()
     with _scratch() as scratch:
-        project = project_dir if tree is None else _copy(tree, project_dir, scratch / "project")
+        project = project_dir if tree is None else _copy(tree, project_dir, scratch / "files")
         arguments = [shutil.which("dbt") or "dbt", *command, "--project-dir", str(project)]
         arguments += ["--target-path", str(scratch / "target"), "--log-path", str(scratch / "logs")]
         if options.target:
@@ -145,20 +162,20 @@ def _scratch() -> Iterator[Path]:
         yield Path(folder)
 
 
-def _copy(tree: Tree, project_dir: Path, copy: Path) -> Path:
+def _copy(tree: Tree, project_dir: Path, root: Path) -> Path:
     """The revision's files, with the packages that are installed on disk."""
-    copy.mkdir()
-    paths = (
-        p for p in tree.files() if p.endswith(_READ_BY_DBT) and ".." not in PurePosixPath(p).parts
-    )
-    files = tree.read_many(paths)
+    files = tree.read_many(path for path in tree.files() if path.endswith(_READ_BY_DBT))
+    # Deep enough that a folder such as `../shared/models` lands inside the scratch folder too.
+    depth = max((PurePosixPath(path).parts.count("..") for path in files), default=0)
+    copy = root.joinpath(*["_"] * depth)
+    copy.mkdir(parents=True)
     for path, content in files.items():
         (copy / path).parent.mkdir(parents=True, exist_ok=True)
         (copy / path).write_bytes(content)
     configured = _INSTALL_PATH.search(files.get("dbt_project.yml", b"").decode(errors="replace"))
     folder = configured[1].strip() if configured else "dbt_packages"
     installed, link = project_dir / folder, (copy / folder).resolve()
-    if installed.is_dir() and not link.exists() and link.is_relative_to(copy.parent.resolve()):
+    if installed.is_dir() and not link.exists() and link.is_relative_to(root.resolve()):
         link.parent.mkdir(parents=True, exist_ok=True)
         try:
             link.symlink_to(installed, target_is_directory=True)

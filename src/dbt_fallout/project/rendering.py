@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.nodes import Node
-from dbt_fallout.domain.rendering import Host, Rendered, Template
+from dbt_fallout.domain.rendering import Host, Macro, Rendered, Template
 from dbt_fallout.project.cache import Cache
 from dbt_fallout.project.rendering_branches import (
     UNEXPLORED,
@@ -52,15 +52,15 @@ class SqlSource:
         self._facts = Facts(host)
         self._evidence = evidence or Evidence(cache, None)
         self._compiler = compiler
-        self.renderings = Renderings(self._facts, cache)
-        self.trust = Trust(self._facts, cache, self._evidence)
+        self._renderings = Renderings(self._facts, cache)
+        self._trust = Trust(self._facts, cache, self._evidence)
 
     def get(self, template: Template) -> Rendered:
         """Never raises for bad Jinja. It may call `host.columns` for the node's parents."""
-        outcome = self.renderings.render(template)
+        outcome = self._renderings.render(template)
         if outcome.failure:
             return self._from_dbt(template, outcome, _opacity(outcome.failure))
-        if difference := self.trust.disagreement(template, outcome):
+        if difference := self._trust.disagreement(template, outcome):
             detail = f"our rendering of it differs from dbt's ({difference.describe()})"
             return self._from_dbt(
                 template, outcome, Opacity("unresolved", "other", detail, _COMPILE)
@@ -75,8 +75,8 @@ class SqlSource:
         if rendered.route == "compiled":
             return {UNEXPLORED: hidden} if (hidden := hidden_code(template, self._facts)) else {}
         return untaken_branches(
-            self.renderings.render(template),
-            lambda flipped: self.renderings.render(template, flipped),
+            self._renderings.render(template),
+            lambda flipped: self._renderings.render(template, flipped),
             lambda: hidden_code(template, self._facts),
         )
 
@@ -91,13 +91,13 @@ class SqlSource:
                 None, None, taken.parents, taken.config, _UNEXPLORED, content or ""
             )
             return unexplored if content else taken
-        outcome = self.renderings.render(template, flipped_by(condition))
+        outcome = self._renderings.render(template, flipped_by(condition))
         # A branch that fails is covered by `UNEXPLORED`.
         return taken if outcome.failure else self._rendered(template, outcome)
 
     def declared(self, template: Template) -> Rendered:
         """What `dbt parse` would learn: only `config` and `parents`. Never calls `host.columns`."""
-        outcome = self.renderings.declare(template)
+        outcome = self._renderings.declare(template)
         return Rendered("", None, self._parents(template, outcome), outcome.config)
 
     def locate(self, template: Template, line: int | None, name: str | None = None) -> int | None:
@@ -121,7 +121,7 @@ class SqlSource:
         parents = self._parents(template, outcome)
         used = closure(template.text, template.node.package, self._facts)
         content = digest(code_digest(template.text), used.digest())
-        sql, problem = self._dbts_sql(template, content)
+        sql, problem = self._dbts_sql(template, content, used.macros)
         if sql is not None:
             sql = relocated(unwrapped(sql), (*parents, template.node))
             if not outcome.failure or outcome.sql is None:
@@ -133,9 +133,11 @@ class SqlSource:
             opacity = Opacity(opacity.status, opacity.reason, opacity.detail, problem, opacity.line)
         return Rendered(None, None, parents, outcome.config, opacity, content)
 
-    def _dbts_sql(self, template: Template, content: str) -> tuple[str | None, str]:
+    def _dbts_sql(
+        self, template: Template, content: str, macros: tuple[Macro, ...]
+    ) -> tuple[str | None, str]:
         """The SQL, or else why `--compile` gave none."""
-        known = self.trust.compiled_sql(template)
+        known = self._trust.compiled_sql(template)
         compiler, node = self._compiler, template.node
         # Where the text was edited, the other side is compiled now; so then is this one.
         if compiler is None or (
@@ -144,7 +146,7 @@ class SqlSource:
             return known, ""
         key, now = digest(node.unique_id, content), self._evidence.compiled_now
         if key not in now:
-            sql, problem = compiler.compile(node)
+            sql, problem = compiler.compile(template, macros)
             if sql is None or is_stub(sql):
                 return known, problem
             now[key] = sql

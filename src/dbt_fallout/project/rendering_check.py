@@ -3,10 +3,13 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from dbt_fallout.domain.rendering import Host, Template
+from msgspec.structs import replace
+
+from dbt_fallout.domain.rendering import Compiled, Template
 from dbt_fallout.project.cache import Cache
+from dbt_fallout.project.host import RenderingHost
 from dbt_fallout.project.rendering_cache import Renderings
-from dbt_fallout.project.rendering_evidence import Evidence, Witness
+from dbt_fallout.project.revision import Revision
 from dbt_fallout.templating.agreement import agreement
 from dbt_fallout.templating.facts import Facts
 
@@ -32,9 +35,19 @@ DIFFERING = {
 
 
 class Comparison(NamedTuple):
+    name: str
+    unique_id: str
+    agrees: bool
     cause: str
     """A key of `AGREEING` or `DIFFERING`."""
-    detail: str = ""
+    detail: str
+    route: str
+    """How the model's SQL is got for analysis: `rendered`, `compiled` or `unknown`."""
+
+
+class RenderCheck(NamedTuple):
+    comparisons: list[Comparison]
+    not_compiled: int
 
 
 class _Catalogued:
@@ -50,31 +63,45 @@ class _Catalogued:
         return bool(self.columns(unique_id))
 
 
-class RenderCheck:
-    """It uses the manifest's own macros, so that later edits do not count as differences."""
+def check_rendering(revision: Revision) -> RenderCheck:
+    """It uses the manifest's texts and macros, so that later edits do not count as differences."""
+    directory, evidence, catalog = revision.directory, revision.evidence, revision._catalog
+    host = RenderingHost(directory, catalog, revision, lambda each: revision.analysis(each).shape)
+    # What dbt saw is not recorded: the project as it would be built, the catalog, or nothing.
+    warehouses = (None, _Catalogued(catalog.columns), _Catalogued(lambda _: ()))
+    cache = Cache()
+    attempts = [Renderings(Facts(host, evidence.macros(), each), cache) for each in warehouses]
+    comparisons, not_compiled = [], 0
+    for node in revision.nodes():
+        definition = directory.definition(node.unique_id)
+        if not definition or node.kind not in ("model", "snapshot") or node.language != "sql":
+            continue
+        witness = evidence.current(node.unique_id)
+        if witness is None or not witness.compiled.raw_code:
+            not_compiled += 1
+            continue
+        cause, detail = _compare(revision.queries.template(definition), witness.compiled, attempts)
+        rendered = revision.queries.rendered(definition)
+        route = "unknown" if rendered.opacity else rendered.route
+        comparisons.append(
+            Comparison(node.name, node.unique_id, cause in AGREEING, cause, detail, route)
+        )
+    return RenderCheck(comparisons, not_compiled)
 
-    def __init__(
-        self, host: Host, cache: Cache, evidence: Evidence, catalog: Callable[[str], Columns]
-    ) -> None:
-        macros = evidence.macros()
-        # What dbt saw is not recorded: the project as it would be built, the catalog, or nothing.
-        warehouses = (None, _Catalogued(catalog), _Catalogued(lambda _: ()))
-        self._attempts = [Renderings(Facts(host, macros, each), cache) for each in warehouses]
 
-    def compare(self, template: Template, witness: Witness) -> Comparison:
-        compiled = witness.compiled
-        template = Template(template.node, compiled.raw_code, template.config, template.version)
-        results = []
-        for renderings in self._attempts:
-            outcome = renderings.render(template)
-            if outcome.failure:
-                results.append(Comparison(outcome.failure.cause, outcome.failure.detail))
-            else:
-                found = agreement(outcome, compiled.compiled_code, template.node)
-                if found.kind in AGREEING:
-                    return Comparison(found.kind)
-                cause = "warehouse_state" if found.kind == "warehouse" else found.kind
-                results.append(Comparison(cause, found.describe()))
-            if "warehouse" not in outcome.influences:
-                break
-        return results[0]
+def _compare(template: Template, compiled: Compiled, attempts: list[Renderings]) -> tuple[str, str]:
+    template = replace(template, text=compiled.raw_code)
+    results: list[tuple[str, str]] = []
+    for renderings in attempts:
+        outcome = renderings.render(template)
+        if outcome.failure:
+            results.append((outcome.failure.cause, outcome.failure.detail))
+        else:
+            found = agreement(outcome, compiled.compiled_code, template.node)
+            if found.kind in AGREEING:
+                return found.kind, ""
+            cause = "warehouse_state" if found.kind == "warehouse" else found.kind
+            results.append((cause, found.describe()))
+        if "warehouse" not in outcome.influences:
+            break
+    return results[0]

@@ -16,6 +16,7 @@ Kind = Literal["same", "incremental", "relations", "volatile", "settings", "ware
 
 _RELATION = "_fallout_relation_"
 _NAME = re.compile(r"""[\w"`\[\].$-]+""")
+_TIMESTAMP = re.compile(r"'\d{4}-\d\d-\d\d[ T][\d:.+-]+'")
 _MAX_ALIGNED = 4000
 _EXCERPT = 12
 
@@ -34,7 +35,11 @@ class Agreement(Struct, frozen=True, array_like=True):
 
 
 def obviously_same(outcome: Outcome, compiled: str) -> bool:
-    return outcome.sql is not None and outcome.sql.strip() == compiled.strip()
+    """Settles most models without taking their SQL apart."""
+    ours, dbts = (outcome.sql or "").strip(), compiled.strip()
+    if ours != dbts and "volatile" in outcome.influences:
+        return _TIMESTAMP.sub("", ours) == _TIMESTAMP.sub("", dbts)
+    return ours == dbts
 
 
 def agreement(outcome: Outcome, compiled: str, node: Node) -> Agreement:
@@ -53,7 +58,10 @@ def agreement(outcome: Outcome, compiled: str, node: Node) -> Agreement:
 
 def _masked(sql: str, nodes: Sequence[Node]) -> str:
     for text in sorted({node.relation.rendered for node in nodes}, key=len, reverse=True):
-        sql = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", _RELATION, sql) if text else sql
+        if text[:1] in ('"', "`") and text[-1] == text[0]:
+            sql = sql.replace(text, _RELATION)
+        elif text:
+            sql = re.sub(rf"(?<!\w){re.escape(text)}(?!\w)", _RELATION, sql)
     return sql
 
 
