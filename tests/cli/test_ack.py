@@ -100,6 +100,50 @@ def test_a_branch_is_covered_by_the_records_of_its_commits(shop):
     assert len(document["acknowledgements"]) == 3
 
 
+@pytest.fixture
+def rescaled(shop):
+    """On a branch. What follows renames the column, so the ends no longer show this change."""
+    shop.git("switch", "--create", "work")
+    rescale(shop)
+    land(shop)
+    shop.edit(PAYMENTS, " as amount,", " as dollars,")
+    shop.edit("models/marts/orders.sql", "sum(amount)", "sum(dollars)")
+    shop.edit("models/marts/payment_ledger.sql", "    amount,", "    dollars as amount,")
+    shop.stage()
+    return shop
+
+
+def branch_blocks(shop, *words):
+    return shop.fallout("check", "--base", "main", *words).code == 1
+
+
+def test_a_later_refactor_does_not_undo_a_record(rescaled):
+    assert not branch_blocks(rescaled)
+    rescaled.commit()
+    rescaled.git("switch", "main")
+    assert not branch_blocks(rescaled, "--head", "work")
+
+
+def test_a_refactor_does_not_hide_a_skipped_hook(rescaled):
+    rescale(rescaled, "10")
+    rescaled.stage()
+    assert branch_blocks(rescaled)
+    rescaled.commit()
+    assert branch_blocks(rescaled)
+
+
+def test_a_reader_that_a_merge_brings_in_blocks_again(rescaled):
+    rescaled.commit()
+    rescaled.git("switch", "main")
+    rescaled.write("models/takings.sql", "select sum(amount) as total from {{ ref('orders') }}")
+    rescaled.commit()
+    rescaled.git("switch", "work")
+    rescaled.git("merge", "main", "--no-edit")
+    assert branch_blocks(rescaled)
+    ack(rescaled, "--base", "main")
+    assert not branch_blocks(rescaled)
+
+
 @pytest.mark.parametrize("reuse", ["move", "edit"])
 def test_an_old_record_cannot_be_made_new(shop, reuse):
     rescale(shop)

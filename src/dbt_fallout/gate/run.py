@@ -13,6 +13,7 @@ from dbt_fallout.gate.levels import Levels
 from dbt_fallout.gate.policy import LEVELS, Policies, Policy
 from dbt_fallout.gate.policy_file import policy_in
 from dbt_fallout.gate.records import (
+    Record,
     Records,
     added_records,
     apply_records,
@@ -36,7 +37,7 @@ def judge(sides: Sides, policy: Policy | None = None) -> Verdict:
     verdict = Verdict(Impact(), (), folder=_folder(sides), label=sides.label)
     if sides.touches_dbt:
         verdict = _under_both_settings(sides, policies, verdict)
-    findings = sorted(apply_records(verdict.findings, records.readable), key=importance)
+    findings = sorted(_acknowledged(sides, policies, verdict, records.readable), key=importance)
     if any(finding.blocks for finding in findings):
         notes += _left_out_records(sides, findings)
         if policies.base != policies.head:
@@ -112,10 +113,6 @@ def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict
     if options != sides.options:
         sides = sides.with_options(options)
     base, head = sides.base, sides.head
-    if options.observed or options.trust_observed:
-        from dbt_fallout.project.observed_fill import for_comparison
-
-        base, head = for_comparison(base, head, options)
     impact = compare(base, head, _is_critical(policies))
     findings = findings_of(impact, Levels(policies, base, head).of, empty.folder)
     return replace(
@@ -125,6 +122,23 @@ def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict
         head=head,
         base=base,
         notes=tuple(sides.notes),
+    )
+
+
+def _acknowledged(
+    sides: Sides, policies: Policies, verdict: Verdict, records: list[Record]
+) -> list[Finding]:
+    findings = apply_records(verdict.findings, records)
+    if not (sides.base_ref and records and any(finding.blocks for finding in findings)):
+        return findings
+    from dbt_fallout.gate.branch import covered_commit_by_commit
+
+    # Under the policies of the whole range, or the first commit could relax the gate for the rest.
+    return covered_commit_by_commit(
+        sides,
+        findings,
+        records,
+        lambda step: _under_both_settings(step, policies, verdict).findings,
     )
 
 
