@@ -200,10 +200,20 @@ class Directory:
 
     def declared(self, definition: Definition) -> Rendered:
         """The config and parents that `dbt parse` would find."""
+        if definition.language == "python":
+            return self._declared_in_python(definition)
         if definition not in self._declared:
             template = self.template(definition, self.sketch(definition))
             self._declared[definition] = self._parser.declared(template)
         return self._declared[definition]
+
+    def _declared_in_python(self, definition: Definition) -> Rendered:
+        from dbt_fallout.artifacts.python_models import read_python
+
+        model = read_python(self.code(definition).text)
+        ids = dict.fromkeys(self.guess(definition.package, call) for call in model.references)
+        parents = tuple(self.sketch(_imagined(unique_id)) for unique_id in ids)
+        return Rendered("", None, parents, model.config)
 
     def declared_parents(self, definition: Definition) -> Sequence[str]:
         if self.is_built(definition):

@@ -85,16 +85,18 @@ class Queries:
         return Rendered(compiled.compiled_code, parents=parents, route="compiled")
 
     def _python(self, definition: Definition, text: str) -> Rendered:
-        rendered = self.source.get(self.template(definition))
-        is_built = self._directory.is_built(definition)
-        parents = self._built_parents(definition.unique_id) if is_built else rendered.parents
+        from dbt_fallout.artifacts.python_models import read_python
+
+        model, directory = read_python(text), self._directory
+        ids = dict.fromkeys(directory.resolve(definition.package, r) for r in model.references)
+        parents = tuple(map(directory.node, ids))
+        if directory.is_built(definition):
+            parents = self._built_parents(definition.unique_id)
         # It reads its config, meta included, with `dbt.config.get`.
         config = self._directory.configs.resolved(definition)
         settings = as_dict(config.get("meta")) | config
         read = [(key, str(settings.get(key))) for key in sorted(set(_CONFIG_READ.findall(text)))]
-        return Rendered(
-            None, parents=parents, opacity=PYTHON, content=digest(rendered.content, read)
-        )
+        return Rendered(None, parents=parents, opacity=PYTHON, content=digest(model.meaning, read))
 
     def _built_parents(self, unique_id: str) -> tuple[Node, ...]:
         resource = self._directory.manifest.resource(unique_id)

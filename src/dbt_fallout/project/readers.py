@@ -6,10 +6,14 @@ from dbt_fallout.artifacts.loose import strings_in
 from dbt_fallout.project import words
 from dbt_fallout.project.cache import digest
 from dbt_fallout.project.directory import Directory
+from dbt_fallout.project.file_package import FilePackage
 from dbt_fallout.project.package import KINDS, Definition
+from dbt_fallout.project.progress import Progress
+from dbt_fallout.project.queries import Queries
 from dbt_fallout.project.shared import Shared
 
 _Parents = dict[str, list[str]]
+_COMPUTING = (words.COMPUTED_REF, "graph", "get_relation")
 
 
 def ref_names(directory: Directory, unique_id: str) -> list[str]:
@@ -22,8 +26,9 @@ def ref_names(directory: Directory, unique_id: str) -> list[str]:
 
 
 class Readers:
-    def __init__(self, directory: Directory, shared: Shared) -> None:
+    def __init__(self, directory: Directory, queries: Queries, shared: Shared) -> None:
         self._directory = directory
+        self._queries = queries
         self._shared = shared
         self._found: dict[str, list[Definition]] = {}
 
@@ -67,33 +72,44 @@ class Readers:
 
     @cached_property
     def _computed(self) -> dict[str, list[Definition]]:
-        """The nodes that compute a ref's name, by the last word of each name that they give."""
+        """The nodes that compute what they read, by the last words of each id that they arrive at.
+
+        Only rendering can tell, so it is done once for each set of files, macros and vars.
+        """
         directory, packages = self._directory, self._directory.packages
-        users = directory.usage.users(directory.usage.leading_to([words.COMPUTED_REF]))
+        users = directory.usage.users(directory.usage.leading_to(_COMPUTING))
         users = [user for user in users if not directory.is_built(user)]
         if not users:
             return {}
-        directory.read_ahead(users)
         macros = [package.macros_digest for package in packages.by_name.values()]
-        key = digest(packages.settings, macros, [p.project for p in packages.with_files])
+        projects = [(p.project, sorted(p.layout.by_stem)) for p in packages.with_files]
+        key = digest(packages.settings, macros, projects)
         known = self._shared.cached("computed refs", key, _Parents, dict)
-        size = len(known)
+        keys = {user: self._version(user) for user in users}
+        if missing := [user for user in users if keys[user] not in known]:
+            directory.read_ahead(missing)
+            with Progress("Finding refs", len(missing)) as progress:
+                for user in missing:
+                    known[keys[user]] = self._parents(user)
+                    progress.advance()
+            self._shared.remember("computed refs", key, known)
         readers: dict[str, list[Definition]] = {}
         for user in users:
-            for parent in self._parents(user, known):
-                for name in parent.split(".")[-2:]:
-                    readers.setdefault(name, []).append(user)
-        if len(known) > size:
-            self._shared.remember("computed refs", key, known)
+            for name in {word for parent in known[keys[user]] for word in parent.split(".")[-2:]}:
+                readers.setdefault(name, []).append(user)
         return readers
 
-    def _parents(self, user: Definition, known: _Parents) -> list[str]:
-        directory = self._directory
-        text = directory.code(user).text
-        key = digest(user, text, directory.configs.entry(user) if "meta" in text else None)
-        if key not in known or "env_var" in text:
-            known[key] = list(directory.declared_parents(user))
-        return known[key]
+    def _version(self, user: Definition) -> str:
+        package = self._directory.packages.by_name[user.package]
+        assert isinstance(package, FilePackage)
+        return f"{user.unique_id} {package.tree.files()[user.path]}"
+
+    def _parents(self, user: Definition) -> list[str]:
+        if self._directory.definition(user.unique_id) != user:
+            return list(self._directory.declared_parents(user))
+        query = self._queries.query(user)
+        named = [node.unique_id for node in self._queries.rendered(user).parents]
+        return sorted({*named, *(read for _, read in query.relations)} if query else named)
 
 
 def _words_in(value: object) -> set[str]:
