@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from tests.support.repos import PROJECT, Repo, new_repo, under
@@ -7,7 +9,7 @@ FLAGS = ("--adapter", "duckdb")
 
 
 @pytest.fixture
-def history(tmp_path):
+def history(tmp_path, monkeypatch):
     """A project that dbt has never run in, and that has moved folder since its first commits."""
     repo = new_repo(tmp_path / "repo", under("old"))
     repo.save({"old/models/a.sql": A.replace("2 as", "20 as")}, "Change \x1b[2Jthe sum")
@@ -18,6 +20,9 @@ def history(tmp_path):
     repo.save({"dbt/models/a.sql": A.replace("  2 as x,\n", "")}, "Drop x")
     repo.git("switch", "-q", "main")
     repo.git("merge", "--no-ff", "-m", "Merge", "side")
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/git").symlink_to(shutil.which("git"))
+    monkeypatch.setenv("PATH", str(tmp_path / "bin"))  # no dbt, so no manifest can be made
     return repo
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -17,6 +18,7 @@ from dbt_fallout.git.repository import Repository
 from dbt_fallout.project.discovery import footprint_of
 from dbt_fallout.project.sides import sides_of
 from dbt_fallout.project.touched import locate, touched_projects
+from dbt_fallout.project.workspace import Workspace
 
 Result = Literal["block", "review", "safe", "untouched", "error"]
 """`untouched`: it changes no dbt file. `error`: the gate could not have run."""
@@ -34,6 +36,12 @@ class Replayed(NamedTuple):
         return [finding for finding in self.findings if finding.blocks]
 
 
+class _Subject(NamedTuple):
+    folder: Path
+    policy: Policy
+    workspace: Workspace
+
+
 def replay(
     repository: Repository,
     projects: Sequence[Path],
@@ -42,24 +50,27 @@ def replay(
     policy: Policy | None = None,
 ) -> Iterator[Replayed]:
     """Judges each commit by today's policy, or by `policy`, whatever it held itself."""
-    policies = {project: policy or policy_on_disk(project) for project in projects}
-    options = options._replace(manifest_optional=True)
-    for commit in commits:
-        try:
-            span = range_of(repository, commit)
-            verdicts = [
-                verdict
-                for project in projects
-                if (verdict := _judge(span, project, options, policies[project])) is not None
-            ]
-        except FalloutError as error:
-            yield Replayed(commit, "error", error=str(error))
-            continue
-        findings = tuple(finding for verdict in verdicts for finding in verdict.findings)
-        notes = tuple(note for verdict in verdicts for note in verdict.notes)
-        yield Replayed(
-            commit, overall(verdicts) if verdicts else "untouched", findings, None, notes
-        )
+    with ExitStack() as stack:
+        subjects = []
+        for project in projects:
+            rules = policy or policy_on_disk(project)
+            # One workspace serves every commit, so the artifacts are read, or made, only once.
+            settings = rules.applied_to(options)._replace(manifest_optional=True)
+            workspace = stack.enter_context(Workspace.open(settings, project))
+            subjects.append(_Subject(project, rules, workspace))
+        for commit in commits:
+            yield _replay_one(repository, commit, subjects)
+
+
+def _replay_one(repository: Repository, commit: Commit, subjects: Sequence[_Subject]) -> Replayed:
+    try:
+        span = range_of(repository, commit)
+        verdicts = [verdict for subject in subjects if (verdict := _judge(span, subject))]
+    except FalloutError as error:
+        return Replayed(commit, "error", error=str(error))
+    findings = tuple(finding for verdict in verdicts for finding in verdict.findings)
+    notes = tuple(note for verdict in verdicts for note in verdict.notes)
+    return Replayed(commit, overall(verdicts) if verdicts else "untouched", findings, None, notes)
 
 
 def tally(groups: Iterable[Iterable[str]]) -> list[tuple[str, int]]:
@@ -68,14 +79,12 @@ def tally(groups: Iterable[Iterable[str]]) -> list[tuple[str, int]]:
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
 
-def _judge(span: Range, project: Path, options: Options, policy: Policy) -> Verdict | None:
-    for touched in touched_projects(span, _folder_then(span, project)):
+def _judge(span: Range, subject: _Subject) -> Verdict | None:
+    for touched in touched_projects(span, _folder_then(span, subject.folder)):
         if touched.after is not None and touched.dbt_files:
-            sides = sides_of(options, span, touched, project)
-            try:
-                return judge(sides, policy)
-            finally:
-                sides.close()
+            sides = sides_of(subject.workspace.options, span, touched)
+            sides.read_through(subject.workspace)
+            return judge(sides, subject.policy)
     return None
 
 

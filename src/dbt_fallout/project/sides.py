@@ -77,6 +77,11 @@ class Sides:
         self._copies.append(copy)
         return copy
 
+    def read_through(self, workspace: "Workspace") -> None:
+        """Uses an open workspace, which may stand for the project in the folder that it has now."""
+        self.workspace = workspace
+        self.options, self.project_dir = workspace.options, workspace.project_dir
+
     @cached_property
     def workspace(self) -> "Workspace":
         from dbt_fallout.project.workspace import Workspace
@@ -166,14 +171,12 @@ def comparisons(
             tell(f"The dbt project in {project.before.folder or '.'} is removed: not checked.")
 
 
-def sides_of(
-    options: Options, span: ranges.Range, project: Touched, project_dir: Path | None = None
-) -> Sides:
-    """The two sides of a project that the range keeps. `project_dir` is its folder today."""
+def sides_of(options: Options, span: ranges.Range, project: Touched) -> Sides:
+    """The two sides of a project that exists at the end of the range."""
     assert project.after is not None
     after, before = project.after, project.before or project.after
     repository = span.head.repository
-    project_dir = project_dir or repository.root / after.folder
+    project_dir = repository.root / after.folder
     return Sides(
         _with_borrowed_artifacts(options, repository, project_dir),
         project_dir,
