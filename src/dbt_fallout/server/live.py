@@ -4,7 +4,6 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +15,7 @@ from dbt_fallout.domain.graph import Graph
 from dbt_fallout.domain.options import Options
 from dbt_fallout.explorer.change import Range, changed_graph
 from dbt_fallout.explorer.overlay import Entry, unchanged
-from dbt_fallout.gate.policy_file import FILE_NAMES
+from dbt_fallout.project.discovery import footprint_of
 from dbt_fallout.project.graph import build_graph
 from dbt_fallout.server.watch import Stamps, require_whole_artifacts, stamps
 
@@ -47,7 +46,7 @@ class Live:
         self._told: set[str] = set()
         self._engine = ThreadPoolExecutor(max_workers=1, thread_name_prefix="engine")
         self._stopped = threading.Event()
-        self._resources = ExitStack()
+
         self._paths: list[Path] = []
         self._read_at: Stamps = {}
 
@@ -58,11 +57,15 @@ class Live:
             threading.Thread(target=self._watch, name="watch", daemon=True).start()
 
     async def ask(self, question: Callable[[Snapshot], T]) -> T:
-        return await asyncio.wrap_future(self._engine.submit(lambda: question(self.snapshot)))
+        def answer() -> T:
+            with self.snapshot.opened.workspace:
+                return question(self.snapshot)
+
+        return await asyncio.wrap_future(self._engine.submit(answer))
 
     def close(self) -> None:
         self._stopped.set()
-        self._engine.submit(lambda: self._resources.close())
+
         self._engine.shutdown()
 
     def _watch(self) -> None:
@@ -88,20 +91,24 @@ class Live:
         self._tell(f"Keeping the last good graph. {self.error}")
 
     def _read(self) -> None:
-        with ExitStack() as resources:
-            opened = Opened(self._options)
-            resources.enter_context(opened.workspace)
+        opened = Opened(self._options)
+        # Closing saves the cache, which the next reading needs. The project still answers after it.
+        with opened.workspace:
             paths = _watched(opened)
             read_at = stamps(paths)
-            found = any(self._span) and changed_graph(self._options, self._span, self._tell_once)
-            nothing = unchanged(self._span.label) if any(self._span) else None
-            graph, overlay = found or (build_graph(opened.project), nothing)
-            self.snapshot = Snapshot(opened, graph, overlay, uuid4().hex)
-            self._paths, self._read_at = paths, read_at
-            previous, self._resources = self._resources, resources.pop_all()
-        previous.close()
+            graph, overlay = self._picture(opened)
+        self.snapshot = Snapshot(opened, graph, overlay, uuid4().hex)
+        self._paths, self._read_at = paths, read_at
         for note in opened.workspace.notes:
             self._tell_once(note)
+
+    def _picture(self, opened: Opened) -> tuple[Graph, Entry | None]:
+        # Also read under an overlay: it must still answer once dbt starts to rewrite its files.
+        graph = build_graph(opened.project)
+        if self._span.base is None:
+            return graph, None
+        changed = changed_graph(self._options, self._span, self._tell_once)
+        return changed or (graph, unchanged(self._span.label))
 
     def _tell_once(self, note: str) -> None:
         if note not in self._told:
@@ -110,7 +117,9 @@ class Live:
 
 
 def _watched(opened: Opened) -> list[Path]:
-    paths = list(opened.workspace.watched_paths())
+    paths = opened.workspace.watched_paths()
     if (folder := opened.workspace.project_dir) is not None:
-        paths += [folder / name for name in FILE_NAMES]
+        footprint = footprint_of(folder)
+        places = (".", ".dbtignore", footprint.install_path, *footprint.outside)
+        paths += [folder / place for place in places]
     return [*paths, Path(opened.options.observed)] if opened.options.observed else paths

@@ -6,11 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 
 from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.git import disk
 
 Stamps = dict[str, tuple[int, int]]
 """For each file, its time of change and its size."""
 
-_DBT_FILES = (".sql", ".py", ".yml", ".yaml", ".csv", ".md", ".jinja", ".jinja2", ".j2", ".parquet")
 _ARTIFACTS = ("manifest.json", "catalog.json")
 
 
@@ -25,12 +25,8 @@ def stamps(paths: Iterable[Path]) -> Stamps:
     return found
 
 
-def _files(path: Path) -> Iterable[str]:
-    if not path.is_dir():
-        yield str(path)
-    for folder, inside, names in os.walk(path):
-        inside[:] = [name for name in inside if not name.startswith(".")]
-        yield from (os.path.join(folder, n) for n in names if n.lower().endswith(_DBT_FILES))
+def _files(path: Path) -> list[str]:
+    return [os.path.join(path, name) for name in disk.walk(path)] if path.is_dir() else [str(path)]
 
 
 def require_whole_artifacts(before: Stamps, now: Stamps) -> None:

@@ -36,8 +36,9 @@ function linksOf({ cards, edges, kind }) {
     for (const parent of target.node.parents) {
       const source = cards.get(parent);
       if (!source || joined.has(source)) continue;
-      // Beside a column's lineage, a link that carries none of it is only noise.
-      if (kind === "column" && !source.faded && !target.faded) continue;
+      // Beside a column's lineage or a change, a link that carries none of it is only noise.
+      const explained = kind === "column" || (kind === "change" && joined.size > 0);
+      if (explained && !source.faded && !target.faded) continue;
       const declared = target.node.declared.includes(parent);
       const fields = { kind: declared ? "declared" : "model", weight: 1 };
       plain.push({ ...link(parent.rows, target.node.rows, fields), side: sideOf(source, target) });

@@ -99,8 +99,17 @@ function head(card, scene, { overlay }) {
   const side = card.side ?? (card.rows.length ? undefined : scene.lit.get(node.rows));
   const why = isOpaque(node) && `not analysed: ${node.opacity.detail}`;
   const tag = build ? h("span.tag", { "data-mark": build.action }, build.action) : null;
-  const words = [node.name, kindOf(node), SIDES[side], why, build?.action, build?.reason];
-  const broken = !card.rows.length && overlay?.markOf(node.rows) === "breaks";
+  const mark = overlay?.markOfWhole(node);
+  const words = [
+    node.name,
+    kindOf(node),
+    why,
+    MARKS[mark],
+    build?.action,
+    build?.reason,
+    SIDES[side],
+  ];
+
   return h(
     "button.head",
     {
@@ -116,7 +125,7 @@ function head(card, scene, { overlay }) {
       null,
       h("span.kind", null, why && tag ? "not analysed" : caption),
       " ",
-      broken ? markTag("breaks") : tag || (why && h("span.tag", null, "not analysed")),
+      mark ? markTag(mark) : tag || (why && h("span.tag", null, "not analysed")),
     ),
   );
 }

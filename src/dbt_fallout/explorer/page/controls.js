@@ -47,7 +47,7 @@ function legend({ kind, edges, cards }) {
   return [
     kind === "project" && h("span", null, "Select a column to trace it"),
     sided && [key("up", "upstream"), key("down", "downstream")],
-    kind === "change" && key("down", "reached"),
+    kind === "change" && key("reached", "reached"),
     has("breaks") && key("breaks", "breaks"),
     has("indirect") && key("indirect", "indirect"),
     has("unknown") && key("unknown", "assumed"),

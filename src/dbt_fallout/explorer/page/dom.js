@@ -40,8 +40,10 @@ export function keepingFocus(redraw, fallback) {
 
 export const number = (value) => String(value).replace(/\B(?=(\d{3})+$)/g, ",");
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const sentence = (text) =>
-  text ? text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".") : "";
+/** Leaves a leading name such as `stg_orders` as it is written. */
+export const capital = (text) =>
+  text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase());
+export const sentence = (text) => (text ? capital(text) + (/[.?!]$/.test(text) ? "" : ".") : "");
 export const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
 
 export function groupBy(items, keyOf) {

@@ -25,7 +25,9 @@ export function foldCard(node, state, story, crowd) {
   const folded = all.length - rows.length;
   const shaped = node === state.node && view.indirect && node.rows.inputs.length;
   // What enters a model that is not analysed meets the card's head, not its rows.
-  const reached = overlay?.markOf(node.rows) || (story.lit.has(node.rows) && !isOpaque(node));
+  const marked = overlay?.markOf(node.rows) && !overlay.markOfWhole(node);
+  const reached =
+    marked || (story.kind === "column" && story.lit.has(node.rows) && !isOpaque(node));
   if (column === node.rows || (view.columns && (reached || shaped))) rows.push(node.rows);
   return { rows, folded, open, foldedLit: related.filter((each) => !chosen.has(each)).length };
 }

@@ -1,5 +1,6 @@
 // Sorts boxes into layers from left to right, in an order that makes few edges cross.
-// A box is `{ ins, outs }`, the boxes that it is linked from and to.
+// A box has `ins` and `outs`, the boxes that it is linked from and to. It may have `ports`: for each
+// of those, how far down that box the link meets it, from 0 to 1.
 
 /** Sets each box's `layer`, so that every link runs to the right and is as short as it can be. */
 export function assignLayers(boxes) {
@@ -49,12 +50,12 @@ export function untangle(layers, sweeps) {
 
 /** One sweep that moves each box to the mean place of its neighbours on one side. */
 export function sortByNeighbours(layers, side) {
-  const place = (box) => (box.rank + 0.5) / layers[box.layer].length;
+  const place = (box, other) => endOf(box, other) / layers[other.layer].length;
   for (const layer of side === "ins" ? layers : layers.toReversed()) {
     number(layer);
     for (const box of layer) {
-      const total = box[side].reduce((sum, other) => sum + place(other), 0);
-      box.pull = box[side].length ? total / box[side].length : place(box);
+      const total = box[side].reduce((sum, other) => sum + place(box, other), 0);
+      box.pull = box[side].length ? total / box[side].length : place(box, box);
     }
     layer.sort((a, b) => a.pull - b.pull);
     number(layer);
@@ -70,28 +71,31 @@ function swapWhileBetter(layer) {
     better = false;
     for (let n = 1; n < layer.length; n++) {
       const [a, b] = [layer[n - 1], layer[n]];
-      if (crossed(b.ins, a.ins) + crossed(b.outs, a.outs) >= tangle(a, b)) continue;
+      if (tangle(b, a) >= tangle(a, b)) continue;
       [layer[n - 1], layer[n], a.rank, b.rank] = [b, a, n, n - 1];
       better = true;
     }
   }
 }
 
-const tangle = (upper, lower) => crossed(upper.ins, lower.ins) + crossed(upper.outs, lower.outs);
+const endOf = (box, other) => other.rank + (box.ports?.get(other) ?? 0.5);
+const tangle = (upper, lower) => crossed(upper, lower, "ins") + crossed(upper, lower, "outs");
 
-function crossed(upperEnds, lowerEnds) {
+function crossed(upper, lower, side) {
   let total = 0;
-  for (const a of upperEnds) for (const b of lowerEnds) if (a.rank > b.rank) total++;
+  for (const a of upper[side]) {
+    for (const b of lower[side]) {
+      if (a === b ? endOf(upper, a) > endOf(lower, b) : a.rank > b.rank) total++;
+    }
+  }
   return total;
 }
 
-export function countCrossings(layers) {
+function countCrossings(layers) {
   let total = 0;
   for (const layer of layers) {
-    const above = [];
-    for (const box of layer) {
-      total += crossed(above, box.outs);
-      above.push(...box.outs);
+    for (const [n, lower] of layer.entries()) {
+      for (let above = 0; above < n; above++) total += crossed(layer[above], lower, "outs");
     }
   }
   return total;

@@ -12,7 +12,7 @@ const TRACK = 5;
  * A link is `{ source, target, startY, endY }`: two cards, and how far down each it meets them.
  */
 export function arrange(cards, links) {
-  for (const card of cards) Object.assign(card, { ins: [], outs: [], ties: [] });
+  for (const card of cards) Object.assign(card, { ins: [], outs: [], ties: [], ports: new Map() });
   for (const { source, target } of links) connect(source, target);
   const layers = assignLayers(cards);
   for (const card of cards) Object.assign(card, { ins: [], outs: [] });
@@ -53,7 +53,16 @@ function addLanes(links, layers) {
 }
 
 function newLane(layers, layer) {
-  const lane = { layer, tracks: [], ins: [], outs: [], ties: [], width: 0, height: 0 };
+  const lane = {
+    layer,
+    tracks: [],
+    ins: [],
+    outs: [],
+    ties: [],
+    ports: new Map(),
+    width: 0,
+    height: 0,
+  };
   layers[layer].push(lane);
   return lane;
 }
@@ -61,8 +70,13 @@ function newLane(layers, layer) {
 /** Asks for two points to be level with each other. */
 function tie(a, b, weight) {
   connect(a.box, b.box);
-  a.box.ties.push({ other: b.box, shift: b.offset - a.offset, weight });
-  b.box.ties.push({ other: a.box, shift: a.offset - b.offset, weight });
+  for (const [own, { box: other, offset }] of [
+    [a, b],
+    [b, a],
+  ]) {
+    own.box.ties.push({ other, shift: offset - own.offset, weight });
+    own.box.ports.set(other, other.tracks ? 0.5 : offset / other.height);
+  }
 }
 
 function placeDown(layers) {

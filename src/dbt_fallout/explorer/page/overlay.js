@@ -51,6 +51,12 @@ export class Overlay {
   nodeNamed = (id) => this.#ghostNodes.get(id);
   columnsOf = (node) => [...node.columns, ...(this.#ghostColumns.get(node) ?? [])];
 
+  /** A mark that belongs on the card's head, as it says nothing of the node's rows. */
+  markOfWhole(node) {
+    const mark = this.markOf(node.rows);
+    return ["model_added", "model_removed", "breaks"].includes(mark) ? mark : undefined;
+  }
+
   /** Whether a node is rebuilt or reused, and why; nothing for what dbt does not build. */
   buildOf(node) {
     const built = !node.ghost && ["model", "snapshot", "seed"].includes(node.kind);
@@ -113,6 +119,8 @@ export class Overlay {
       nodes.add(node);
     }
     for (const [node, build] of this.builds) if (build.shown) nodes.add(node);
-    return nodes;
+    // What `--focus` left out of the graph stays off the canvas too.
+    const drawable = (node) => !node.ghost || this.markOf(node.rows) === "model_removed";
+    return new Set([...nodes].filter(drawable));
   }
 }

@@ -41,14 +41,26 @@ export function drawOverview(graph) {
   );
 }
 
-function folders(graph) {
-  const packages = new Set(graph.nodes.map((node) => node.package).filter(Boolean));
-  const folderOf = (node) => {
+/** Names each model's group: its package, and the first folder in which that package's models part. */
+function grouping(graph) {
+  const parts = (node) => node.path.split("/").slice(0, -1);
+  const models = graph.nodes.filter((node) => node.kind === "model");
+  const packages = groupBy(models, (node) => node.package);
+  const depths = new Map();
+  for (const [name, [first, ...others]] of packages) {
+    const parting = parts(first).findIndex((part, n) => others.some((o) => parts(o)[n] !== part));
+    depths.set(name, parting < 0 ? parts(first).length : parting);
+  }
+  return (node) => {
     if (node.kind !== "model") return `${node.kind}s`;
-    const inside = node.path.split("/").slice(1, -1).slice(0, 1);
-    return [...(packages.size > 1 ? [node.package] : []), ...inside].join("/") || "models";
+    const folder = parts(node)[depths.get(node.package)];
+    const foreign = packages.size > 1 && node.package;
+    return [foreign, folder].filter(Boolean).join(" / ") || "models";
   };
-  const groups = [...groupBy(graph.nodes, folderOf)].sort(([a], [b]) => a.localeCompare(b));
+}
+
+function folders(graph) {
+  const groups = [...groupBy(graph.nodes, grouping(graph))].sort(([a], [b]) => a.localeCompare(b));
   return groups.map(([name, nodes]) => {
     const summary = h("summary", null, name, h("span.total", null, number(nodes.length)));
     const ontoggle = ({ target }) => {

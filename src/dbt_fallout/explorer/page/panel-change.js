@@ -1,7 +1,7 @@
 // The side panel's account of a change: in whole, and as it concerns the selection.
 
 import { markTag } from "./cards.js";
-import { count, h, sentence } from "./dom.js";
+import { capital, count, groupBy, h, sentence } from "./dom.js";
 import { isRows } from "./graph.js";
 import {
   aside,
@@ -25,10 +25,12 @@ export function changePanel(state) {
   const { view, overlay } = state;
   const { account, changes, breaks, unknowns, affected } = overlay;
   const top = [
-    view.whatif.length ? heading("What if", "Supposed changes") : heading("Change", account.label),
+    view.whatif.length
+      ? heading("What if", "Supposed changes")
+      : heading("Change", capital(account.label)),
     supposedChanges(state),
   ];
-  if (!overlay.nodes.size) {
+  if (![changes, breaks, unknowns, account.findings, account.builds].some((some) => some.length)) {
     const why = "Both sides give the same columns and rows. Comments and layout do not count.";
     return [top, callout("safe", "No change of meaning", h("p", null, why))];
   }
@@ -63,14 +65,22 @@ export function changePanel(state) {
 }
 
 function verdict({ verdict: outcome, findings }) {
-  if (!outcome) return null;
-  const state = ({ level, acknowledged }) => (acknowledged ? "acknowledged" : level);
-  const draw = (finding) => [
-    h("code", null, finding.rule),
-    aside(state(finding)),
-    detail(sentence(finding.message)),
-  ];
-  return callout(outcome, VERDICTS[outcome], findings.length > 0 && list(findings, draw, 3));
+  const standing = ({ level, acknowledged }) => (acknowledged ? "acknowledged" : level);
+  const groups = groupBy(findings, (finding) => `${finding.rule} ${standing(finding)}`);
+  const draw = (group) =>
+    h(
+      "details",
+      null,
+      h(
+        "summary",
+        null,
+        h("code", null, group[0].rule),
+        " ",
+        aside(`${group.length} × ${standing(group[0])}`),
+      ),
+      list(group, ({ message }) => detail(message)),
+    );
+  return callout(outcome, VERDICTS[outcome], [...groups.values()].map(draw));
 }
 
 const subject = (view, at) => (isRows(at) ? nodeLink(view, at.node) : columnLink(view, at));

@@ -41,7 +41,7 @@ function projectPanel(state) {
     supposedChanges(state),
     figures([
       [ofKind("model", "snapshot").length, "models"],
-      [ofKind("source", "seed").length, "inputs"],
+      [ofKind("source", "seed").length, "raw tables"],
       [nodes.reduce((sum, node) => sum + node.columns.length, 0), "columns"],
       [nodes.filter(isOpaque).length, "opaque"],
     ]),

@@ -13,7 +13,10 @@ export function link(view, changes, ...content) {
     event.preventDefault();
     go(changes);
   };
-  return h("a", { href: hrefOf(view, changes), onclick: follow }, content);
+  const element = h("a", { href: hrefOf(view, changes), onclick: follow }, content);
+  // Screen readers would otherwise hear a space wherever a long name may wrap.
+  element.setAttribute("aria-label", element.textContent);
+  return element;
 }
 
 export const nodeLink = (view, node) => link(view, selecting(node), breakable(node.name));

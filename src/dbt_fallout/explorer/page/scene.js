@@ -2,6 +2,7 @@
 
 import { groupBy } from "./dom.js";
 import { foldCard } from "./folding.js";
+import { isExposure } from "./graph.js";
 import { edgesInto, edgesOutOf, relatives, spread, trace } from "./trace.js";
 
 /** Up to this many nodes, a project is drawn whole. */
@@ -103,19 +104,26 @@ function nearestFirst(...both) {
   return ranked.sort((a, b) => a.rank - b.rank).map(({ node }) => node);
 }
 
+/** Which of several edges between the same two ends is drawn. */
+function weight({ kind, side }) {
+  if (side === "quiet") return 0;
+  return kind === "breaks" ? 3 : kind.startsWith("indirect") ? 1 : 2;
+}
+
 /** One edge for each pair of drawn ends. A column that is folded away is met at its card's head. */
 function drawable(edgesOf, cards) {
   const ends = new Map();
   for (const { rows } of cards.values()) for (const row of rows) ends.set(row, row);
   const endOf = (column) => ends.get(column) ?? column.node;
   const pairs = new Map();
-  const weight = (edge) => (edge.kind === "breaks" ? 2 : edge.kind.startsWith("indirect") ? 0 : 1);
   for (const card of cards.values()) {
     for (const column of new Set([card.node.rows, ...card.rows, ...card.node.columns])) {
       for (const edge of edgesOf(column)) {
         if (edge.from.node === edge.to.node) continue;
         if (!cards.has(edge.from.node) || !cards.has(edge.to.node)) continue;
-        const [start, end] = [endOf(edge.from), endOf(edge.to)];
+        // One line from each card to an exposure says enough.
+        const start = isExposure(edge.to.node) ? edge.from.node : endOf(edge.from);
+        const end = endOf(edge.to);
         if (!pairs.has(start)) pairs.set(start, new Map());
         const rival = pairs.get(start).get(end);
         if (!rival || weight(edge) > weight(rival)) pairs.get(start).set(end, edge);
