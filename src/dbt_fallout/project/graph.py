@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
+from msgspec.structs import replace
+
 from dbt_fallout.domain.graph import Graph, GraphColumn, GraphNode
 from dbt_fallout.domain.lineage import UNNAMED, Analysis, Edge, Output, Shape
 from dbt_fallout.domain.nodes import Node, Relation
@@ -28,6 +30,7 @@ def build_graph(
     project.prefetch(ids)
     analyses, parents = _with_ancestors(project, ids)
     outputs = _outputs(analyses)
+    needless = _drop_needless_stars(analyses, outputs, parents)
     layers = _layers(parents)
     nodes = {}
     for uid in sorted(analyses, key=lambda uid: (layers[uid], uid)):
@@ -43,7 +46,7 @@ def build_graph(
             node=node_or_stand_in(project, uid),
             status=project.status(uid) if known else "no_column_info",
             columns=columns,
-            row_inputs=analysis.row_inputs,
+            row_inputs=_without(needless, analysis.row_inputs),
             parents=parents[uid],
             declared_parents=tuple(parent for parent in parents[uid] if parent not in read),
             layer=layers[uid],
@@ -103,7 +106,7 @@ def _outputs(analyses: dict[str, Analysis]) -> dict[str, dict[str, Output]]:
     for uid, analysis in analyses.items():
         pending.append(analysis.row_inputs)
         pending.extend([output.inputs for output in analysis.outputs])
-        if analysis.rest is not None and analysis.rest.inputs:
+        if analysis.shape.completeness == "open" and analysis.rest and analysis.rest.inputs:
             extra[uid][UNNAMED] = output_of(analysis, UNNAMED)
             pending.append(analysis.rest.inputs)
     while pending:
@@ -114,6 +117,30 @@ def _outputs(analyses: dict[str, Analysis]) -> dict[str, dict[str, Output]]:
     for uid, outputs in extra.items():
         listed[uid].update(sorted(outputs.items(), key=lambda item: (item[0] == UNNAMED, item[0])))
     return listed
+
+
+def _drop_needless_stars(
+    analyses: dict[str, Analysis],
+    outputs: dict[str, dict[str, Output]],
+    parents: Mapping[str, Sequence[str]],
+) -> set[str]:
+    """Analysis allows for a stale catalog with a `*`, which would clutter every star's lineage."""
+    needless = {
+        uid
+        for uid, columns in outputs.items()
+        if analyses[uid].shape.completeness != "open" and columns.pop(UNNAMED, None)
+    }
+    for uid, columns in outputs.items():
+        if uid in needless or not needless.isdisjoint(parents[uid]):
+            for name, output in columns.items():
+                columns[name] = replace(output, inputs=_without(needless, output.inputs))
+    return needless
+
+
+def _without(needless: set[str], edges: tuple[Edge, ...]) -> tuple[Edge, ...]:
+    if not needless:
+        return edges
+    return tuple([edge for edge in edges if edge.column != UNNAMED or edge.node not in needless])
 
 
 def _layers(parents: Mapping[str, Sequence[str]]) -> dict[str, int]:

@@ -3,6 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
 
+from msgspec.structs import replace
+
 from dbt_fallout.domain.lineage import IDENTITY, ROW_SET, UNNAMED, ColumnId, Edge, Output
 from dbt_fallout.domain.project import Project
 from dbt_fallout.project.graph import output_of
@@ -19,7 +21,14 @@ class Walk:
     def output(self, column: ColumnId) -> Output:
         if self._project.node(column.node) is None:
             return Output(column.column)
-        return output_of(self._project.analysis(column.node), column.column)
+        output = output_of(self._project.analysis(column.node), column.column)
+        return replace(output, inputs=tuple(filter(self._is_shown, output.inputs)))
+
+    def _is_shown(self, edge: Edge) -> bool:
+        """As in the graph, `*` is left out where a catalog lists the columns."""
+        if edge.column != UNNAMED or self._project.node(edge.node) is None:
+            return True
+        return self._project.analysis(edge.node).shape.completeness == "open"
 
     def upstream(self, *starts: ColumnId) -> Links:
         """What flows into, or shapes the value of, these columns."""

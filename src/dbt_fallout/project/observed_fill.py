@@ -8,7 +8,15 @@ from msgspec.structs import replace
 
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.errors import FalloutError
-from dbt_fallout.domain.lineage import FILTER, TRANSFORMATION, Analysis, Edge, Output, Problem
+from dbt_fallout.domain.lineage import (
+    FILTER,
+    TRANSFORMATION,
+    UNNAMED,
+    Analysis,
+    Edge,
+    Output,
+    Problem,
+)
 from dbt_fallout.domain.options import Options
 from dbt_fallout.domain.project import Project
 from dbt_fallout.project.observed import Observed, Seen, Tables, load
@@ -128,7 +136,7 @@ def _trusted(project: Project, analysis: Analysis) -> Analysis:
     unseen = [
         Edge(parent, column, FILTER)
         for parent in sorted(set(analysis.parents) - {node for node, _ in read})
-        for column in (*project.analysis(parent).shape.columns, "*")
+        for column in (*project.analysis(parent).shape.columns, UNNAMED)
     ]
     scans = [step(plan.SCAN, parent) for parent in analysis.parents]
     row_inputs = (*analysis.row_inputs, *unseen)
@@ -137,9 +145,12 @@ def _trusted(project: Project, analysis: Analysis) -> Analysis:
         replace(o, step=step(plan.AGGREGATE, f"observed:{o.name}", [rows, *values(o.inputs)]))
         for o in analysis.outputs
     )
+    unlisted = step(plan.AGGREGATE, "observed:*", [rows, *values(sorted(edges))])
     return replace(
         analysis,
+        shape=replace(analysis.shape, completeness="listed"),
         outputs=outputs,
+        rest=Output(UNNAMED, unlisted),
         row_inputs=row_inputs,
         steps=tuple(steps),
         rows=rows,
