@@ -28,7 +28,11 @@ class Visible(NamedTuple):
 
 
 def parse(sql: str) -> exp.Expression:
-    return sqlglot.parse_one(sql, read="duckdb")
+    tree = sqlglot.parse_one(sql, read="duckdb")
+    # sqlglot would write it back with a cast added, which is an edit that nobody drew.
+    for call in list(tree.find_all(exp.LogicalOr)):
+        call.replace(exp.AnonymousAggFunc(this="bool_or", expressions=[call.this]))
+    return tree
 
 
 def text(node: exp.Expression) -> str:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-import sqlglot
 from sqlglot import exp
 
+from benchmarks.git import git
+from benchmarks.oracle.draft import parse
 from benchmarks.oracle.subject import Model, Probe, Subject
 from benchmarks.oracle.warehouse import Connection, Warehouse, connect
 from tests.support.shop import built_shop
@@ -16,6 +17,7 @@ from tests.support.shop import built_shop
 CONFIG = re.compile(r"\{\{\s*config\(.*?\)\s*\}\}\s*", re.DOTALL)
 LATER_RUNS = re.compile(r"\{% if is_incremental\(\) %\}.*?\{% endif %\}", re.DOTALL)
 ALL_EXCEPT = re.compile(r"\{\{ columns_except\(.*?\), (\[.*?\])\) \}\}")
+BRANCH = re.compile(r"\{%-? if ")
 EPHEMERAL = "__dbt__cte__"
 SNAPSHOT = """select
     *,
@@ -41,7 +43,17 @@ def open_shop(folder: Path) -> Warehouse:
     models = {_name(node): _model(node) for node in built}
     base = {_name(node): _sql(node, calls) for node in built}
     subject = Subject("shop", root, models, base, calls, list(_probes(manifest)))
+    _settle_branches(subject)
     return Warehouse(subject, _load(root, inputs, built))
+
+
+def _settle_branches(subject: Subject) -> None:
+    """Commits `{% if %}` as the branch taken, or every edit would also delete the other one."""
+    for name, model in subject.models.items():
+        path = subject.root / model.path
+        if model.editable and BRANCH.search(path.read_text(encoding="utf-8")):
+            path.write_bytes(subject.file_text(name, subject.base[name]).encode())
+    git(subject.root, "commit", "--quiet", "--all", "--allow-empty", "--message=Settle branches")
 
 
 def _load(root: Path, inputs: list[dict], built: list[dict]) -> Connection:
@@ -63,7 +75,8 @@ def _name(node: dict) -> str:
 
 
 def _relation(node: dict) -> str:
-    return node["relation_name"] or '"{database}"."{schema}"."{alias}"'.format_map(node)
+    """An ephemeral model's table has the name of its CTE, by which a reader may qualify columns."""
+    return node["relation_name"] or f'"{node["database"]}"."main"."{EPHEMERAL}{node["alias"]}"'
 
 
 def _call(node: dict) -> str:
@@ -101,13 +114,13 @@ def _compiled(node: dict) -> str:
     """dbt's SQL, reading each ephemeral model from a table of its own."""
     if EPHEMERAL not in node["compiled_code"]:
         return node["compiled_code"].strip()
-    tree = sqlglot.parse_one(node["compiled_code"], read="duckdb")
+    tree = parse(node["compiled_code"])
     for cte in list(tree.ctes):
         if cte.alias.startswith(EPHEMERAL):
             (cte if len(tree.ctes) > 1 else cte.parent).pop()
     for table in tree.find_all(exp.Table):
         if table.name.startswith(EPHEMERAL):
-            names = (node["database"], "main", table.name.removeprefix(EPHEMERAL))
+            names = (node["database"], "main", table.name)
             for part, name in zip(("catalog", "db", "this"), names, strict=True):
                 table.set(part, exp.to_identifier(name, quoted=True))
     return tree.sql("duckdb", pretty=True)

@@ -94,7 +94,9 @@ def respell_grouping(draft: Draft) -> None:
     plain = all(isinstance(item.unalias(), exp.Column) for item in keys.values())
     if not keys or not plain or not (group.args.get("all") or current in spellings):
         raise NotApplicableError
-    by = ", ".join(draft.pick([*spellings, names[::-1], ["all"]]))
+    # DuckDB's GROUP BY ALL refuses a window, so there it is not the same query.
+    everything = [] if own(group.parent, exp.Window) else [["all"]]
+    by = ", ".join(draft.pick([*spellings, names[::-1], *everything]))
     group.replace(parse(f"select 1 group by {by}").args["group"])
 
 

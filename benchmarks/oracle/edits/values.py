@@ -67,7 +67,7 @@ def change_count(draft: Draft) -> None:
 
 
 def change_window(draft: Draft) -> None:
-    window = draft.pick(draft.find(exp.Window))
+    window = draft.pick(w for w in draft.find(exp.Window) if not w.args.get("alias"))
     partition = window.args.get("partition_by") or []
     if partition and draft.rng.random() < 0.5:
         window.set("partition_by", partition[1:])
