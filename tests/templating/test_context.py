@@ -150,6 +150,34 @@ def test_incremental_models_are_rendered_both_ways():
     )
 
 
+LATEST = "{% set r = run_query('select max(t) from old') %}"
+
+
+@pytest.mark.parametrize(
+    ("branch", "sql"),
+    [
+        (LATEST + "t > '{{ r.columns[0].values()[0] }}'", "t > (select max(t) from old\n)"),
+        (LATEST + "date '{{ r.rows[0]['m'] or 0 }}'", "cast((select max(t) from old\n) as date)"),
+        (
+            "{% call statement('s', fetch_result=true) %}select min(t) from old;{% endcall %}"
+            "{{ load_result('s')['data'][0][0] }}",
+            "(select min(t) from old\n)",
+        ),
+        (LATEST + "{{ r[0][0].strftime('%Y') }}", None),
+        (LATEST + "{{ 1 if r[0][0] > 2 }}", None),
+        (LATEST + "'{{ r[0][0] }} 00:00'", None),
+        (LATEST + "'{{ (r[0][0] | string)[:10] }}'", None),
+        ("{{ run_query('select max(t) from old group by k')[0][0] }}", None),
+        ("{{ run_query('select t from old')[0][0] }}", None),
+    ],
+)
+def test_an_incremental_branchs_query_for_one_value_becomes_a_subquery(branch, sql):
+    text = f"{{% if is_incremental() %}}{branch}{{% endif %}}"
+    rendered = Given().get(text, materialized="incremental")
+    assert rendered.incremental_sql == sql
+    assert sql or "needs the warehouse" in rendered.opacity.detail
+
+
 def test_a_ref_in_an_sql_comment_is_a_parent():
     [parent] = Given().get("-- depends_on: {{ ref('a') }}\nselect 1").parents
     assert parent.name == "a"

@@ -52,11 +52,18 @@ class SqlSource:
         self._facts = Facts(host)
         self._evidence = evidence or Evidence(cache, None)
         self._compiler = compiler
+        self._known: dict[str, tuple[Template, Rendered]] = {}
         self._renderings = Renderings(self._facts, cache)
         self._trust = Trust(self._facts, cache, self._evidence)
 
     def get(self, template: Template) -> Rendered:
         """Never raises for bad Jinja. It may call `host.columns` for the node's parents."""
+        known = self._known.get(template.node.unique_id)
+        if known is None or known[0] != template:
+            known = self._known[template.node.unique_id] = template, self._get(template)
+        return known[1]
+
+    def _get(self, template: Template) -> Rendered:
         outcome = self._renderings.render(template)
         if outcome.failure:
             return self._from_dbt(template, outcome, _opacity(outcome.failure))

@@ -68,9 +68,10 @@ def check_rendering(revision: Revision) -> RenderCheck:
     directory, evidence, catalog = revision.directory, revision.evidence, revision._catalog
     host = RenderingHost(directory, catalog, revision, lambda each: revision.analysis(each).shape)
     # What dbt saw is not recorded: the project as it would be built, the catalog, or nothing.
-    warehouses = (None, _Catalogued(catalog.columns), _Catalogued(lambda _: ()))
+    catalogued, empty = _Catalogued(catalog.columns), _Catalogued(lambda _: ())
+    states = ((None, "run"), (catalogued, "generate"), (empty, "compile"))
     cache = Cache()
-    attempts = [Renderings(Facts(host, evidence.macros(), each), cache) for each in warehouses]
+    attempts = [Renderings(Facts(host, evidence.macros(), *state), cache) for state in states]
     comparisons, not_compiled = [], 0
     for node in revision.nodes():
         definition = directory.definition(node.unique_id)

@@ -40,7 +40,8 @@ class Trust:
         unique_id = template.node.unique_id
         witness = self._evidence.current(unique_id)
         witness = witness or next(iter(self._evidence.witnesses(unique_id)), None)
-        if witness is None:
+        # dbt v2's Information Schema has compiled SQL without the text that it came from.
+        if witness is None or not witness.compiled.raw_code:
             return None
         raw, dbts = witness.compiled.raw_code, witness.compiled.compiled_code
         if not witness.is_of(template.text):

@@ -17,10 +17,11 @@ from dbt_fallout.templating.offline_adapter import OfflineAdapter, needs_warehou
 from dbt_fallout.templating.placeholders import is_secret, number_for, placeholder
 from dbt_fallout.templating.relations import Relation
 from dbt_fallout.templating.run import Run
+from dbt_fallout.templating.watermarks import Watermarks
 
 _UNSET: Any = object()
-_FLAGS = {"FULL_REFRESH": False, "EMPTY": False, "STORE_FAILURES": False, "WHICH": "run"}
-_WAREHOUSE = ("run_query", "statement", "load_result", "load_agate_table", "submit_python_job")
+_FLAGS = {"FULL_REFRESH": False, "EMPTY": False, "STORE_FAILURES": False}
+_WAREHOUSE = ("load_agate_table", "submit_python_job")
 
 
 class _Var:
@@ -105,10 +106,14 @@ class Builtins(Mapping[str, Any]):
     @cached_property
     def _values(self) -> dict[str, Any]:
         run = self._run
-        flags = _Settings(run, lambda: _FLAGS, "flags")
+        flags = _Settings(run, lambda: _FLAGS | {"WHICH": run.ask("command")}, "flags")
+        queries = Watermarks(run)
         return {
             **modules.FUNCTIONS,
             **{name: needs_warehouse(run, name) for name in _WAREHOUSE},
+            "run_query": queries.run_query,
+            "statement": queries.statement,
+            "load_result": queries.load_result,
             "ref": self._ref,
             "source": self._source,
             "function": self._function,

@@ -59,9 +59,14 @@ class Facts:
     """One revision's answers, or with `macros` and `warehouse`, those that dbt once had."""
 
     def __init__(
-        self, host: Host, macros: MacroLookup | None = None, warehouse: Warehouse | None = None
+        self,
+        host: Host,
+        macros: MacroLookup | None = None,
+        warehouse: Warehouse | None = None,
+        command: str = "run",
     ) -> None:
         self.host = host
+        self._command = command
         self._macro = macros or host.macro
         self._warehouse: Warehouse = warehouse or host
         self._answers: dict[Question, tuple[Any, str]] = {}
@@ -128,6 +133,9 @@ class Facts:
     def target(self) -> dict[str, Any]:
         return self.settings.target
 
+    def command(self) -> str:
+        return self._command
+
     def env(self, name: str) -> str | None:
         """Not even a digest of a secret is kept, so a secret is never read."""
         return None if is_secret(name) else os.environ.get(name)
@@ -188,5 +196,5 @@ def still_true(record: list[tuple[Question, str]], facts: Facts, caller: Node) -
 
 
 _QUESTIONS = _ASKED_EACH_TIME | {
-    "visible", "member", "dispatch", "is_package", "var", "target", "graph",
+    "visible", "member", "dispatch", "is_package", "var", "target", "graph", "command",
 }  # fmt: skip

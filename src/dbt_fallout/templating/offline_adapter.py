@@ -21,7 +21,7 @@ def needs_warehouse(run: Run, what: str) -> Callable[..., Any]:
 
     def refuse(*args: Any, **kwargs: Any) -> Any:
         if not run.execute:
-            return "" if what == "statement" else None
+            return None
         through = f", through {run.stack[0]}" if run.stack else ""
         raise NeedsWarehouseError(f"it needs the warehouse ({what}{through})")
 

@@ -17,6 +17,7 @@ from dbt_fallout.templating.placeholders import settle
 from dbt_fallout.templating.run import Run
 from dbt_fallout.templating.sandbox import compiled
 from dbt_fallout.templating.stand_ins import check_stars
+from dbt_fallout.templating.watermarks import with_subqueries
 
 _LONGEST_DETAIL = 300
 
@@ -85,6 +86,7 @@ def _attempt(run: Run, *, is_sql: bool = True) -> str | Failure:
             code = compiled(text, followed=True)
             sql = Namespace(run).render(text)
         check_stars(sql)
+        sql = with_subqueries(sql, run.subqueries)
         return settle(sql) if is_sql else sql
     except FalloutError:
         raise

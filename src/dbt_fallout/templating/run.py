@@ -45,6 +45,7 @@ class Run:
         self.config_calls: dict[str, Any] = {}
         self.influences: set[str] = set()
         self.values: list[Any] = []
+        self.subqueries: dict[str, str] = {}
         self.read_config = False
         self.asked_if_built = False
 
