@@ -471,3 +471,32 @@
   changes: [a.status added, a.id type_changed]
   affected: [b.id low_impact]
   breaks: [b.id contract by a.id, b.status contract by a.status]
+
+- id: an-alias-that-is-gone-must-not-fall-to-a-stale-catalog
+  models:
+    a: with r as (select *, id + 1 as n from {{ source('raw', 'listed') }}) select id from r where n = 1
+  edit: {a: [as n, as k]}
+  changes: [a.(row-set) rows_changed]
+  affected: [a.(row-set) filter]
+  breaks: [a.n reference by a.(row-set)]
+
+- id: a-column-that-the-catalog-lacks-is-believed
+  models:
+    a: select id from {{ source('raw', 'listed') }}
+  edit: {a: [id, 'id, newer']}
+  changes: [a.newer added]
+
+- id: a-table-alias-that-is-gone
+  models:
+    a: select s.id from {{ source('raw', 'listed') }} as s
+  edit: {a: [as s, as z]}
+  changes: [a.id logic_changed]
+  breaks: [a.id reference by a.id]
+
+- id: a-new-exposure-of-no-model
+  models:
+    a: select id from @o
+  files:
+    models/more.yml: |
+      exposures: [{name: board, type: dashboard, owner: {name: x}, depends_on: ["ref('nope')"]}]
+  breaks: ['board.(row-set) reference by ']

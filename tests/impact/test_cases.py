@@ -5,7 +5,7 @@ import yaml
 
 from dbt_fallout.domain.impact import Impact
 from dbt_fallout.impact.compare import compare
-from tests.support.projects import open_projects, write_project
+from tests.support.projects import every_column, open_projects, write_project
 
 CASES = yaml.safe_load((Path(__file__).parent / "cases.yml").read_text(encoding="utf-8"))
 
@@ -59,4 +59,4 @@ def test_a_project_compared_with_itself_is_silent(case, tmp_path):
     folders = (write_project(tmp_path / name, case["models"]) for name in ("base", "head"))
     base, head = open_projects(*folders)
 
-    assert compare(base, head, edited=[node.unique_id for node in head.nodes()]) == Impact()
+    assert compare(base, head, supposed=every_column(head)) == Impact()

@@ -10,7 +10,9 @@ _FILES = {
     "dbt_project.yml": "name: demo\nprofile: demo\n",
     "seeds/o.csv": "id,cid,amount,status\n1,1,100,a\n2,2,250,b\n",
     "seeds/c.csv": "id,name,region\n1,ann,n\n2,bob,s\n",
-    "models/sources.yml": "sources:\n  - name: raw\n    tables: [{name: events}]\n",
+    "models/sources.yml": "sources:\n  - name: raw\n    tables: [{name: events}, {name: listed}]\n",
+    "target/catalog.json": """{"nodes": {}, "sources": {"source.demo.raw.listed": {
+        "columns": {"id": {"name": "id", "index": 1, "type": "INTEGER"}}}}}""",
     "target/manifest.json": """{"nodes": {}, "sources": {}, "macros": {}, "metadata": {
         "dbt_schema_version": "https://schemas.getdbt.com/dbt/manifest/v12.json",
         "dbt_version": "1.11.0", "project_name": "demo", "adapter_type": "duckdb"}}""",
@@ -33,3 +35,9 @@ def open_projects(*folders):
     """The folders as revisions of one project."""
     workspace = Workspace.open(Options(cache=False), folders[0])
     return [workspace.at(FolderTree(folder)) for folder in folders]
+
+
+def every_column(project):
+    """For `compare(supposed=...)`, so that no node is taken for unchanged without a look."""
+    ids = [node.unique_id for node in project.nodes()]
+    return {unique_id: project.analysis(unique_id).shape.columns for unique_id in ids}

@@ -21,7 +21,7 @@ _FAMILIES = {
     "date": {"date": "date"},
     "time": {"time": "time timewithouttimezone"},
     "timestamp": {
-        "timestamp": "timestamp timestampwithouttimezone timestamp_ntz timestampntz datetime datetime2",
+        "timestamp": "timestamp timestampwithouttimezone timestamp_ntz datetime datetime2",
         "timestamptz": "timestamptz timestampwithtimezone timestamp_tz timestamp_ltz",
     },
 }

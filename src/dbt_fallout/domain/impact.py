@@ -66,6 +66,8 @@ class Break(Struct, frozen=True):
     line: int | None
     subject: str
     """The name of the model that the break concerns: the reader, or the model that it consumes."""
+    spoils: tuple[int, ...] = ()
+    """Further changes that only come of this break, and need no finding of their own."""
 
 
 class Unknown(Struct, frozen=True):
@@ -117,6 +119,8 @@ class Impact(Struct, frozen=True):
     skipped: tuple[Skipped, ...] = ()
     tests: tuple[Consumer, ...] = ()
     """The data and unit tests worth running."""
+    notes: tuple[str, ...] = ()
+    """What was taken on trust."""
 
     def trails(self) -> dict[ColumnId, ColumnId]:
         """For each affected column, the one before it on the way from the change."""

@@ -27,7 +27,7 @@ class Node(Struct, frozen=True):
 
     unique_id: str
     name: str
-    """What dbt selects it by, and unique in the project: `orders`, `orders.v2`, `shop.raw_orders`."""
+    """Unique, and what dbt selects it by: `orders`, `orders.v2`, `shop.raw_orders`."""
     kind: NodeKind
     package: str
     path: str

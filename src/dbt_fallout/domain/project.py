@@ -40,7 +40,7 @@ class Project(Protocol):
         """
 
     def consumers(self, unique_id: str) -> Sequence[Consumer]:
-        """The enabled tests, exposures and so on that use it. It also answers for one that is gone."""
+        """The enabled tests, exposures and so on that use it, even if it is gone."""
 
     def exposures(self) -> Sequence[Consumer]: ...
 
@@ -53,7 +53,7 @@ class Project(Protocol):
         """
 
     def prefetch(self, unique_ids: Iterable[str]) -> None:
-        """Says that these are about to be analysed, so that it can use every core and show progress."""
+        """Announces analyses, so that it can use every core and show progress."""
 
     def status(self, unique_id: str) -> Status: ...
 
@@ -69,10 +69,10 @@ class Project(Protocol):
         """A digest of a seed's rows, in any order, cut down to these columns in this order."""
 
     def untaken_branches(self, unique_id: str) -> Mapping[str, str]:
-        """For each condition on the environment that hid some of its Jinja, a digest of what it hid."""
+        """For each condition on the environment that hid some Jinja, a digest of what it hid."""
 
     def analysis_when(self, unique_id: str, condition: str) -> Analysis:
-        """Its analysis with that condition decided the other way; `analysis` if it has no such one."""
+        """Its analysis with that condition, if it has it, decided the other way."""
 
     def assuming(self, analyses: Mapping[str, Analysis]) -> "Project":
         """The same project, if these nodes had these analyses."""

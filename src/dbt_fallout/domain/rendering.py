@@ -92,7 +92,7 @@ class Host(Protocol):
     def node_at(self, database: str | None, schema: str | None, identifier: str) -> Node | None: ...
 
     def columns(self, unique_id: str) -> Sequence[tuple[str, str | None]] | None:
-        """Names and types, from this revision's lineage, else the catalog; None if not all are known."""
+        """Names and types, by this revision's lineage, else the catalog; None unless all known."""
 
     def graph(self) -> Mapping[str, Any]:
         """dbt's `graph` variable. It costs as much as the project is large."""

@@ -33,6 +33,8 @@ class Branches:
 def compare_branches(walk: Walk, delta: Delta) -> Branches:
     """Analyses both sides with each edited branch taken."""
     unique_id, meanings, found = delta.node.unique_id, walk.meanings, Branches()
+    if walk.supposed is not None or delta.new is None or delta.new.evaluation is None:
+        return found
     before, after = walk.base.untaken_branches(unique_id), walk.head.untaken_branches(unique_id)
     conditions = sorted(c for c in {*before, *after} if before.get(c) != after.get(c))
     if len(conditions) > MAX_CONDITIONS:
@@ -69,7 +71,7 @@ def compare_branches(walk: Walk, delta: Delta) -> Branches:
                     earlier = into[name].digest if name in into else ""
                     into[name] = Elsewhere(condition, first, second, earlier + digests[name])
         if trouble:
-            detail = f"the branch of `{condition}` that is not taken here was edited, and there {trouble}"
+            detail = f"the other branch of `{condition}` was edited, and there {trouble}"
             found.opacity = Opacity("unresolved", "other", detail, _REMEDY)
     return found
 

@@ -1,18 +1,18 @@
 """Two projects in, the impact of their difference out."""
 
-from collections.abc import Sequence
 
 from dbt_fallout.domain.impact import Impact
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact import breaks, rebuilds
 from dbt_fallout.impact.changes import Recorder
+from dbt_fallout.impact.consumer_breaks import broken_consumers, dangling_consumers
 from dbt_fallout.impact.consumers import reached_consumers
 from dbt_fallout.impact.contracts import broken_contract
 from dbt_fallout.impact.edits import Edit
 from dbt_fallout.impact.ledger import Ledger
 from dbt_fallout.impact.reach import Reach
 from dbt_fallout.impact.severity import Declarations, IsCritical
-from dbt_fallout.impact.walk import Walk
+from dbt_fallout.impact.walk import Supposed, Walk
 
 
 def compare(
@@ -20,13 +20,14 @@ def compare(
     head: Project,
     is_critical: IsCritical | None = None,
     *,
-    edited: Sequence[str] | None = None,
+    supposed: Supposed | None = None,
 ) -> Impact:
     """`is_critical` names the policy's critical columns, and is asked of both sides.
 
+    `supposed` says what differs, where no files do.
     Changes come in the order of the graph, parents first.
     """
-    walk = Walk(base, head, head.edited_since(base) if edited is None else edited)
+    walk = Walk(base, head, supposed)
     ledger, declared = Ledger(), Declarations(base, head, is_critical)
     for delta in walk.run():
         count = len(ledger.changes)
@@ -36,12 +37,14 @@ def compare(
         if delta.edited or delta.difference:
             failures += broken_contract(walk, ledger, delta)
         ledger.breaks += failures
+        ledger.notes += () if failures else breaks.taken_on_trust(delta)
         if delta.edited or delta.reshaped:
-            ledger.breaks += breaks.broken_consumers(walk, ledger, delta)
+            ledger.breaks += broken_consumers(walk, ledger, delta)
             ledger.breaks += breaks.broken_promises(walk, ledger, delta)
         rebuilds.decide(
             walk, ledger, delta, changed=len(ledger.changes) > count, broken=bool(failures)
         )
+    ledger.breaks += dangling_consumers(walk)
     rebuilds.follow_moves(walk, ledger)
     exposures, tests = reached_consumers(walk, ledger)
     # A singular test is met once for each model that it reads; the last meeting knows the most.
@@ -59,4 +62,5 @@ def compare(
         rebuilds=tuple(sorted(ledger.rebuilds.values(), key=lambda each: each.model)),
         skipped=tuple(sorted(ledger.skipped, key=lambda each: (each.model, each.reads))),
         tests=tuple(tests),
+        notes=tuple(ledger.notes),
     )

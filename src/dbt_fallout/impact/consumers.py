@@ -19,13 +19,13 @@ def reached_consumers(walk: Walk, ledger: Ledger) -> tuple[list[ReachedExposure]
     def behind(use: Use) -> Causes:
         touched = by_node.get(use.node, {})
         names = list(touched) if use.column is None else [use.column, UNNAMED, ROW_SET]
-        return union([touched.get(name, NO_CAUSES) for name in names] or [NO_CAUSES])
+        return union([touched.get(name, NO_CAUSES) for name in names])
 
     exposures: dict[str, ReachedExposure] = {}
     tests: dict[str, Consumer] = {}
     for node in sorted({*by_node, *ledger.rebuilds}):
         for consumer in walk.head.consumers(node):
-            causes = union([behind(use) for use in _effective(consumer)] or [NO_CAUSES])
+            causes = union([behind(use) for use in _effective(consumer)])
             if consumer.kind == "exposure" and causes:
                 nodes = (
                     walk.head.node(use.node) or walk.base.node(use.node) for use in consumer.uses

@@ -67,9 +67,8 @@ def _mismatches(
         if key not in actual:
             if shape.completeness == "complete" or key in shape.excluded:
                 found[key] = f"lacks {key}, which its contract promises"
-        elif declared and (inferred := infer_type(project, unique_id, actual[key])):
-            if surely_differ(inferred.name, declared, project.dialect, exact=inferred.exact):
-                found[actual[key]] = (
-                    f"makes {actual[key]} {inferred.name}, and its contract promises {declared}"
-                )
+        elif declared:
+            made = infer_type(project, unique_id, actual[key])
+            if made and surely_differ(made.name, declared, project.dialect, exact=made.exact):
+                found[key] = f"makes {key} {made.name}, and its contract promises {declared}"
     return found

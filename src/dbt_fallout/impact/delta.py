@@ -43,7 +43,7 @@ class Side:
         return self.analysis.rest if name == UNNAMED else self.analysis.output(name)
 
     def step(self, name: str) -> int:
-        """The step behind a column or the rows; that of the unnamed columns if it is one of them."""
+        """The step behind a column or the rows. Unnamed columns share one."""
         if name == ROW_SET:
             return self.analysis.rows
         output = self.output(name)

@@ -1,5 +1,6 @@
 """Tells what an edit did to a node itself from what came down to it from its parents."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 from dbt_fallout.domain.lineage import ROW_SET
@@ -29,12 +30,10 @@ def own_edit(walk: Walk, delta: Delta) -> Edit:
     after = meanings.evaluate(unique_id, new.analysis, meanings.had_parents_stayed)
     was = Side(old.analysis, before.meaning)
     own = _common(total, difference(was, Side(new.analysis, after.meaning)))
-    reshaped = {
-        parent: side.analysis
-        for parent in new.analysis.parents
-        if (above := walk.deltas.get(parent)) and above.reshaped and (side := above.old)
-    }
-    if reshaped and own:
+    reshaped = walk.reshaped_parents(delta)
+    if walk.supposed is not None:
+        own = _only(own, walk.supposed[unique_id])
+    elif reshaped and own:
         rebound = walk.head.assuming(reshaped).analysis(unique_id)
         if not rebound.opacity:
             meaning = meanings.evaluate(unique_id, rebound, meanings.had_parents_stayed).meaning
@@ -65,6 +64,15 @@ def _common(total: Difference, other: Difference) -> Difference:
         removed=[name for name in total.removed if name in gone],
         renamed={old: new for old, new in total.renamed.items() if old in gone or new in came},
         moved=total.moved if other.moved else [],
+    )
+
+
+def _only(total: Difference, names: Collection[str]) -> Difference:
+    return Difference(
+        values=[name for name in total.values if name in names],
+        added=[name for name in total.added if name in names],
+        removed=[name for name in total.removed if name in names],
+        renamed={old: new for old, new in total.renamed.items() if old in names},
     )
 
 

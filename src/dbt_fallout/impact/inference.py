@@ -2,11 +2,11 @@
 
 from typing import NamedTuple
 
-from dbt_fallout.domain.words import words
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.data_types import family_of
 from dbt_fallout.domain.lineage import Analysis
 from dbt_fallout.domain.project import Project
+from dbt_fallout.domain.words import words
 
 _MAX_DEPTH = 150
 _TEXT = "concat concatws dpipe upper lower trim replace initcap groupconcat splitpart timetostr"
@@ -30,7 +30,7 @@ class Inferred(NamedTuple):
 
 
 def infer_type(project: Project, unique_id: str, column: str, depth: int = 0) -> Inferred | None:
-    """Follows copies up the graph. It asks the catalog about sources only: of models it may be stale."""
+    """Follows copies up the graph. The catalog may be stale for any node that has SQL."""
     node = project.node(unique_id)
     if node is None:
         return None

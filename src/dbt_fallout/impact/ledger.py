@@ -17,6 +17,7 @@ class Ledger:
     unknowns: list[Unknown] = field(default_factory=list)
     rebuilds: dict[str, Rebuild] = field(default_factory=dict)
     skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     data: dict[ColumnId, Causes] = field(default_factory=dict)
     """Behind each changed value and row set."""
     structure: dict[ColumnId, Causes] = field(default_factory=dict)

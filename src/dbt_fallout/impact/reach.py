@@ -62,7 +62,6 @@ class Reach:
                 if known is ledger.data and not is_own and self._rebound():
                     causes |= union(
                         [ledger.structure.get(c, NO_CAUSES) for c in feeding if c.column != ROW_SET]
-                        or [NO_CAUSES]
                     )
                 computed = [column for column in sources if feeding[column]]
                 via = min(
@@ -94,7 +93,7 @@ class Reach:
             if sources:
                 return union([known[column] for column in sources]), sources[0]
         everything = [ledger.structure.get(ColumnId(p, ROW_SET), NO_CAUSES) for p in self._parents]
-        return union(everything or [NO_CAUSES]), None
+        return union(everything), None
 
     def _value(self, name: str, from_own_rows: Causes) -> None:
         ledger, here = self._ledger, self._at(name)
@@ -146,7 +145,7 @@ class Reach:
             note(ledger.structure, self._at(ROW_SET), self._anything_above()[0])
 
     def _new_node(self) -> None:
-        """A new model harms nothing, but carries its parents' changes to the readers that it gains."""
+        """A new model harms nothing, but carries its parents' changes to its readers."""
         assert self._delta.new is not None
         for name in (*self._delta.new.analysis.shape.columns, ROW_SET):
             note(self._ledger.data, self._at(name), self._inherited(name, is_own=True)[0])
@@ -161,7 +160,7 @@ class Reach:
             for known in (ledger.data, ledger.structure)
         ]
         opacity = delta.new.analysis.opacity or delta.old.analysis.opacity
-        if opacity and (causes := union(reached or [NO_CAUSES])):
+        if opacity and (causes := union(reached)):
             line = walk.head.locate(self._id, opacity.line)
             ledger.unknowns.append(
                 Unknown(

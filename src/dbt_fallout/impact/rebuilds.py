@@ -60,7 +60,8 @@ def _reason(walk: Walk, ledger: Ledger, delta: Delta, changed: bool, broken: boo
             source = above.node.name
             if affected.via.column == ROW_SET:
                 return f"reads {source}, whose rows may change"
-            return f"{'its rows depend on' if name == ROW_SET else 'reads'} {source}.{affected.via.column}"
+            verb = "its rows depend on" if name == ROW_SET else "reads"
+            return f"{verb} {source}.{affected.via.column}"
     if total:
         return "its columns change through *"
     return _edit_without_effect(walk, delta) if delta.edited else None

@@ -115,7 +115,11 @@ class Pair:
 
     def _keys(self, tests: Sequence[Term]) -> Keys:
         if self.kind in ("semi", "anti") or (self.kind in ("inner", "left") and self.matches_one()):
-            return self.left.unique_keys() if self.kind != "inner" else _pinned_by(tests, self.left.unique_keys())
+            return (
+                self.left.unique_keys()
+                if self.kind != "inner"
+                else _pinned_by(tests, self.left.unique_keys())
+            )
         return NO_KEYS
 
 

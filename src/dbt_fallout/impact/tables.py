@@ -38,7 +38,7 @@ def table_sides(
 
 
 def stated_type(project: Project, node: Node, analysis: Analysis, name: str) -> str | None:
-    """A seed's configured type, or the catalog's for a source. A documented type changes no data."""
+    """A seed's configured type, or a source's by the catalog. Docs change no data."""
     if node.kind == "source":
         found = (
             project.data_type(node.unique_id, name) if project.in_catalog(node.unique_id) else None

@@ -7,8 +7,8 @@ models. It says what the value is for a given row; which rows there are is the r
 import hashlib
 from collections.abc import Callable, Container, Iterable
 
-from dbt_fallout.domain.words import words
 from dbt_fallout.domain import plan
+from dbt_fallout.domain.words import words
 
 LEAF = "leaf"
 CONSTANT = "constant"

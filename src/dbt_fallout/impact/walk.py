@@ -1,6 +1,6 @@
 """Compares the two sides node by node, from the edited ones down as far as a difference shows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.lineage import ROW_SET, Analysis
@@ -12,11 +12,18 @@ from dbt_fallout.impact.meaning import Meaning, boundary, evaluate
 from dbt_fallout.impact.meanings import Meanings
 from dbt_fallout.impact.order import Cone
 
+Supposed = Mapping[str, Collection[str]]
+"""For each node that a what-if changes, the columns that it names."""
+
 
 class Walk:
-    def __init__(self, base: Project, head: Project, edited: Sequence[str]) -> None:
+    def __init__(self, base: Project, head: Project, supposed: Supposed | None) -> None:
         self.base, self.head = base, head
+        self.supposed = supposed
+        edited = head.edited_since(base) if supposed is None else supposed
         self.edited = {node for node in edited if base.node(node) or head.node(node)}
+        self.absent = sorted(set(edited) - self.edited)
+        """Nodes that something edited names, and neither side has."""
         self.meanings = Meanings(base, head)
         self.deltas: dict[str, Delta] = {}
         self.doubted: set[str] = set()
@@ -55,6 +62,11 @@ class Walk:
         if delta.old:
             found += delta.old.analysis.parents
         return [parent for parent in dict.fromkeys(found) if parent != unique_id]
+
+    def reshaped_parents(self, delta: Delta) -> dict[str, Analysis]:
+        """The base side's analysis of each parent whose columns differ."""
+        above = (self.deltas.get(parent) for parent in self.parents(delta))
+        return {d.node.unique_id: d.old.analysis for d in above if d and d.old and d.reshaped}
 
     def _compare(self, unique_id: str) -> Delta | None:
         is_edited = unique_id in self.edited

@@ -9,7 +9,7 @@ from dbt_fallout.domain.copies import copy_of
 from dbt_fallout.domain.dialects import fold
 from dbt_fallout.domain.errors import FalloutError, not_found
 from dbt_fallout.domain.impact import Impact, WhatIf
-from dbt_fallout.domain.lineage import UNNAMED, Analysis, Output
+from dbt_fallout.domain.lineage import Analysis, Output
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact import names
 from dbt_fallout.impact.compare import compare
@@ -68,7 +68,8 @@ def suppose(
             supposed[node] = _changed(project, base.assuming(others).analysis(node), own)
         if supposed == before:
             break
-    return compare(base, base.assuming(supposed), is_critical, edited=list(by_node))
+    columns = {node: [change.column for change in own] for node, own in by_node.items()}
+    return compare(base, base.assuming(supposed), is_critical, supposed=columns)
 
 
 def _changed(project: Project, analysis: Analysis, changes: list[WhatIf]) -> Analysis:

@@ -47,7 +47,8 @@ def describe(
     output = sides[1].output(name)
     before, after = (definition(p, side, name) for p, side in zip(projects, sides, strict=True))
     texts = {clause.text for clause in (*gone, *came)}
-    if (before == after or not {before, after} & texts) and texts:
+    computed = all(o and o.expression for o in (sides[0].output(name), output))
+    if texts and (before == after or (computed and not {before, after} & texts)):
         return Wording(_joined(gone), _joined(came), line or (output.line if output else None))
     return Wording(before, after, output.line if output else None)
 

@@ -132,6 +132,8 @@ def _analysis(binder: Binder, table: Table) -> Analysis:
         problems=tuple(binder.problems.values()),
         named=tuple((node, name, line) for (node, name), line in binder.named.items()),
         guessed=tuple(binder.guessed.items()),
+        unlisted=tuple(sorted(binder.unlisted)),
+        inner_names=tuple(sorted(binder.aliases)) if binder.reads_listed else (),
     )
 
 

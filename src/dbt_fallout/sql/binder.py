@@ -35,12 +35,15 @@ class Binder:
         self.problems: dict[tuple[str, str], Problem] = {}
         self.named: dict[ColumnId, int | None] = {}
         self.guessed: dict[str, int | None] = {}
+        self.unlisted: set[str] = set()
+        self.aliases: set[str] = set()
         self.parents: dict[str, None] = {}
         self.excerpts: Excerpts | None = None
         self.written: dict[int, tuple[Excerpts | None, exp.Expr | str]] = {}
         self.stored: Table | None = None
         """What the model's own table holds, once that is known."""
         self.reads_itself = False
+        self.reads_listed = False
         self.recursions = 0
         self.nested_types: dict[int, str] = {}
         self.spreads_columns = False
@@ -80,7 +83,8 @@ class Binder:
         excerpts, written = self.written[step]
         if isinstance(written, str) or excerpts is None:
             return Excerpt(str(written), None)
-        return excerpts.of(written)
+        text, line = excerpts.of(written)
+        return Excerpt(self.relations.restore(text), line)
 
     def scan(self, unique_id: str) -> Table:
         if unique_id == self.unique_id:
@@ -110,6 +114,7 @@ class Binder:
             return Table(rows, columns)
         rest = add(plan.COLUMN, UNNAMED, at)
         certain = shape.completeness == "open"
+        self.reads_listed |= not certain
         return Table(rows, columns, [Rest(rest, certain, frozenset(shape.excluded), unique_id)])
 
     def _own_table(self) -> Table:

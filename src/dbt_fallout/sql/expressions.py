@@ -6,10 +6,9 @@ from typing import Any
 from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
-from dbt_fallout.domain.dialects import fold
 from dbt_fallout.sql import aggregates, functions, names, stars
 from dbt_fallout.sql.binder import Scope
-from dbt_fallout.sql.parsing import dialect_named
+from dbt_fallout.sql.spelling import default_name, type_name
 from dbt_fallout.sql.tables import Column
 
 # Nodes whose plain-text arguments are keywords, so that their case means nothing.
@@ -53,40 +52,11 @@ def item(scope: Scope, node: exp.Expr) -> Column:
     else:
         step = binder.remember(value(scope, inner), node)
         stated = type_name(inner.to, binder.dialect) if isinstance(inner, exp.Cast) else None
-        result = Column("" if alias else _default_name(scope, inner), step, node, None, stated)
+        result = Column("" if alias else default_name(binder, inner), step, node, None, stated)
     if alias:
         result.name, result.quoted = binder.name(alias), binder.is_quoted(alias)
+        binder.aliases.add(result.name)
     return result
-
-
-def type_name(node: exp.Expr, dialect: str) -> str:
-    key = (dialect, node.this) if not node.expressions else None
-    if key in _TYPE_NAMES:
-        return _TYPE_NAMES[key]
-    name = node.sql(dialect_named(dialect), comments=False)
-    if key:
-        _TYPE_NAMES[key] = name
-    return name
-
-
-_TYPE_NAMES: dict[tuple[str, Any] | None, str] = {}
-
-
-def _default_name(scope: Scope, node: exp.Expr) -> str:
-    binder = scope.binder
-    while binder.traits.casts_keep_name and isinstance(node, exp.Cast | exp.Paren):
-        node = node.this
-    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
-        return binder.name(node.expression)
-    if isinstance(node, exp.Column):
-        return binder.name(node)
-    if binder.dialect in ("postgres", "redshift") and isinstance(node, exp.Func):
-        return node.sql(dialect_named(binder.dialect)).split("(")[0].lower()
-    if isinstance(node, exp.Explode) and binder.dialect in ("spark", "databricks"):
-        return "col"
-    return fold(
-        node.sql(dialect_named(binder.dialect), comments=False), binder.dialect, quoted=False
-    )
 
 
 def _named(scope: Scope, node: exp.Column) -> Column:
@@ -393,9 +363,7 @@ _HANDLERS: dict[type[exp.Expr], Callable[[Scope, Any], int]] = {
     exp.Parameter: _positional,
     exp.PositionalColumn: _positional,
     exp.DynamicIdentifier: lambda scope, node: (
-        value(scope, exp.to_column(node.name))
-        if node.this.is_string
-        else _row(scope, exp.Star())
+        value(scope, exp.to_column(node.name)) if node.this.is_string else _row(scope, exp.Star())
     ),
     exp.Lambda: _lambda,
     exp.Comprehension: _comprehension,

@@ -177,7 +177,7 @@ def _merged(
 
 
 def _pinned(build: Builder, pair: int, conditions: list[int]) -> tuple[list[int], list[int]]:
-    """The right side's values that equal one of the left side or a constant, and all values read."""
+    """The right side's values that equal a left one or a constant, and all values read."""
     pinned: list[int] = []
     read: list[int] = []
 

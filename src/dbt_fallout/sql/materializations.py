@@ -52,7 +52,8 @@ def snapshot(binder: Binder, table: Table, config: Snapshot) -> Table:
     operands = (table.rows, watched, *build.roles(lineage.JOIN, keys))
     rows = build.add(plan.ROWS, f"snapshot:{config.options}", operands)
     compared = "all columns" if config.check_cols is None else ", ".join(config.check_cols)
-    words = f"snapshot by {', '.join(config.unique_key)} on {compared or config.updated_at} {config.options}"
+    key = ", ".join(config.unique_key)
+    words = f"snapshot by {key} on {compared or config.updated_at} {config.options}"
     added = []
     for place, name in enumerate(config.added_columns):
         step = build.call(f"snapshot:{place}", *(keys if place == 0 else ()), *moment)

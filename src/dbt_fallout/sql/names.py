@@ -18,7 +18,7 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
         return _fields(binder, Column(names[0], scope.variables[names[0]]), names[1:], parts[0])
     if len(names) > 1 and (found := _qualified(scope, names, parts)):
         return found
-    column = find(scope, names[0], parts[0])
+    column = find(scope, names[0], parts[0], unlisted=len(names) == 1)
     if column is None:
         return unbound(binder, names[-1], parts[-1], ".".join(names))
     return _fields(binder, column, names[1:], parts[0])
@@ -30,7 +30,7 @@ def unbound(binder: Binder, name: str, at: exp.Expr, written: str | None = None)
     return Column(name, binder.build.constant(f"name:{name}"), line=at.meta.get("line"))
 
 
-def find(scope: Scope, name: str, at: exp.Expr) -> Column | None:
+def find(scope: Scope, name: str, at: exp.Expr, *, unlisted: bool = True) -> Column | None:
     """An unqualified name: inputs and aliases, then outer queries, then unlisted columns."""
     binder = scope.binder
     if bind := binder.named_expressions.pop(name, None):
@@ -50,7 +50,7 @@ def find(scope: Scope, name: str, at: exp.Expr) -> Column | None:
             if guesses and not depth:
                 level.proven.add(name)
                 level.reads += guesses
-    if not candidates and name.lower() not in binder.traits.niladic:
+    if unlisted and not candidates and name.lower() not in binder.traits.niladic:
         for depth, level in enumerate(_levels(scope)):
             guesses = guess(binder, name, at, level.inputs.rests, certain=False)
             candidates += [_from_outside(binder, column, depth) for column in guesses]
@@ -84,6 +84,8 @@ def guess(
     for column in columns:
         column.quoted = binder.is_quoted(at)
         binder.guessed.setdefault(name, line)
+        if not certain:
+            binder.unlisted.add(name)
         if column.copy_of:
             binder.named.setdefault(column.copy_of, line)
     return columns

@@ -28,6 +28,11 @@ class Relations:
             sql = sql.replace(text, self._stand_ins[text] + "\n" * text.count("\n"))
         return sql
 
+    def restore(self, excerpt: str) -> str:
+        for text, name in reversed(self._stand_ins.items()):
+            excerpt = excerpt.replace(name, " ".join(text.split()))
+        return excerpt
+
     def find(self, parts: Sequence[str]) -> str | None:
         """The node with that full name, else the first whose name ends alike."""
         wanted = tuple(piece for part in parts for piece in part.lower().split("."))

@@ -108,7 +108,8 @@ def _by_position(binder: Binder, node: exp.Expr, tables: list[Table]) -> Aligned
                 columns.append(_somewhere(binder, table, column.name, first))
             continue
         if len(table.columns) != len(first.columns):
-            message = f"has a {node.key.upper()} of {len(first.columns)} columns with {len(table.columns)}"
+            counts = f"{len(first.columns)} and {len(table.columns)} columns"
+            message = f"has {counts} on the two sides of {node.key.upper()}"
             binder.problem("set_mismatch", node.key, message, node.expression)
         for place, (column, columns) in enumerate(aligned):
             missing = place >= len(table.columns)

@@ -48,9 +48,7 @@ def expand(scope: Scope, node: exp.Expr, bind: BindItem) -> Expansion:
     return _modified(scope, node.this, _of(scope, node.parts[:-1], node, bind), bind)
 
 
-def _of(
-    scope: Scope, qualifier: list[exp.Expr], at: exp.Expr, bind: BindItem
-) -> Expansion:
+def _of(scope: Scope, qualifier: list[exp.Expr], at: exp.Expr, bind: BindItem) -> Expansion:
     if qualifier and (found := names.source_named(scope, qualifier[-1].name)):
         source = found[0]
         return [

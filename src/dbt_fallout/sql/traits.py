@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from dbt_fallout.domain.words import words
 from dbt_fallout.domain.dialects import GENERIC
+from dbt_fallout.domain.words import words
 
 
 @dataclass(frozen=True)

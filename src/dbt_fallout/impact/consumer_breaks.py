@@ -1,0 +1,124 @@
+"""What a change breaks in tests, semantic models, configs and exposures."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from dbt_fallout.domain import plan
+from dbt_fallout.domain.impact import Break
+from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, ColumnId, Problem, Shape
+from dbt_fallout.domain.nodes import Consumer, Use
+from dbt_fallout.impact.delta import Delta
+from dbt_fallout.impact.ledger import NO_CAUSES, Causes, Ledger
+from dbt_fallout.impact.problems import blame_own_edit, blame_parents, column_of, new_problems
+from dbt_fallout.impact.walk import Walk
+
+# dbt only warns of a test whose model is missing or disabled, and leaves it out.
+_NEED_THEIR_REFS = ("exposure", "semantic_model", "unit_test")
+_WORDS = {
+    "test": "the test",
+    "singular_test": "the test",
+    "unit_test": "the unit test",
+    "semantic_model": "the semantic model",
+    "metric": "the metric",
+    "config": "the config",
+    "exposure": "the exposure",
+}
+
+
+def broken_consumers(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
+    unique_id, model = delta.node.unique_id, delta.node.name
+    earlier = {c.unique_id: c for c in walk.base.consumers(unique_id)} if delta.old else {}
+    for consumer in walk.head.consumers(unique_id):
+        if consumer.kind == "singular_test" and delta.new:
+            yield from _broken_query(walk, ledger, consumer, consumer.unique_id in earlier)
+            continue
+        uses = [use for use in consumer.uses if use.node == unique_id]
+        for name, use in _missed(delta, consumer, uses, earlier).items():
+            blamed = (ledger.structure.get(ColumnId(unique_id, n)) for n in (name, UNNAMED))
+            causes = next(filter(None, blamed), NO_CAUSES)
+            found = _break(consumer, use, model, name, causes)
+            if consumer.kind == "config" and delta.new:
+                own = blame_own_edit(ledger, delta, Problem("missing_column", name, ""))
+                found = replace(found, spoils=tuple(c for c in own if c not in causes))
+            yield found
+
+
+def dangling_consumers(walk: Walk) -> Iterator[Break]:
+    """New consumers of a model that neither side has."""
+    for unique_id in walk.absent:
+        earlier = {consumer.unique_id for consumer in walk.base.consumers(unique_id)}
+        for consumer in walk.head.consumers(unique_id):
+            uses = [use for use in consumer.uses if use.node == unique_id]
+            if uses and consumer.unique_id not in earlier and consumer.kind in _NEED_THEIR_REFS:
+                yield _break(consumer, uses[0], unique_id.split(".", 2)[-1], ROW_SET, NO_CAUSES)
+
+
+def _break(consumer: Consumer, use: Use, model: str, name: str, causes: Causes) -> Break:
+    what = model if name == ROW_SET else f"{model}.{name}"
+    is_exposure = consumer.kind == "exposure"
+    verb = "reads" if is_exposure else "names"
+    return Break(
+        kind="public" if is_exposure and causes else "reference",
+        causes=tuple(sorted(causes)),
+        node=consumer.unique_id,
+        model=consumer.name,
+        column=name,
+        message=f"{_WORDS[consumer.kind]} {consumer.name} {verb} {what}, which is not there",
+        path=consumer.path,
+        line=use.line or consumer.line,
+        subject=model,
+    )
+
+
+def _missed(
+    delta: Delta, consumer: Consumer, uses: list[Use], earlier: dict[str, Consumer]
+) -> dict[str, Use]:
+    """The names that a consumer can no longer find in the node."""
+    if delta.new is None:
+        return {ROW_SET: uses[0]} if uses else {}
+    if delta.new.analysis.opacity:
+        return {}
+    unique_id, gone, missed = delta.node.unique_id, delta.difference.gone, {}
+    already = {
+        use.column for other in earlier.values() for use in other.uses if use.node == unique_id
+    }
+    for use in uses:
+        if use.column is None and consumer.kind == "exposure":
+            missed.update(dict.fromkeys(gone, use))
+        elif (
+            use.column
+            and _lacks(delta.new.analysis.shape, use.column, gone)
+            and not (
+                delta.old
+                and use.column in already
+                and _lacks(delta.old.analysis.shape, use.column, [])
+            )
+        ):
+            missed.setdefault(use.column, use)
+    return missed
+
+
+def _lacks(shape: Shape, name: str, gone: list[str]) -> bool:
+    if name in shape.columns or any(name.lower() == column.lower() for column in shape.columns):
+        return False
+    return shape.completeness == "complete" or name in shape.excluded or name in gone
+
+
+def _broken_query(walk: Walk, ledger: Ledger, test: Consumer, existed: bool) -> Iterator[Break]:
+    old = walk.base.analysis(test.unique_id) if existed else None
+    parents = [use.node for use in test.uses]
+    for problem in new_problems(walk, old, walk.head.analysis(test.unique_id)):
+        if problem.kind == "missing_node" and not problem.name.startswith(plan.EXTERNAL):
+            continue
+        yield Break(
+            kind="reference",
+            causes=tuple(sorted(blame_parents(ledger, parents, problem))),
+            node=test.unique_id,
+            model=test.name,
+            column=column_of(problem),
+            message=f"the test {test.name} {problem.message}",
+            path=test.path,
+            line=walk.head.locate(test.unique_id, problem.line, problem.name),
+            subject=test.name,
+        )

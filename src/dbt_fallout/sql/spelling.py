@@ -1,0 +1,36 @@
+"""The names that a dialect gives to types, and to columns that the SQL does not name."""
+
+from sqlglot import exp
+
+from dbt_fallout.domain.dialects import fold
+from dbt_fallout.sql.binder import Binder
+from dbt_fallout.sql.parsing import dialect_named
+
+_TYPE_NAMES: dict[tuple[str, object] | None, str] = {}
+
+
+def type_name(node: exp.Expr, dialect: str) -> str:
+    key = (dialect, node.this) if not node.expressions else None
+    if key in _TYPE_NAMES:
+        return _TYPE_NAMES[key]
+    name = node.sql(dialect_named(dialect), comments=False)
+    if key:
+        _TYPE_NAMES[key] = name
+    return name
+
+
+def default_name(binder: Binder, node: exp.Expr) -> str:
+    """What the warehouse calls a select item without an alias."""
+    while binder.traits.casts_keep_name and isinstance(node, exp.Cast | exp.Paren):
+        node = node.this
+    if isinstance(node, exp.Dot) and isinstance(node.expression, exp.Identifier):
+        return binder.name(node.expression)
+    if isinstance(node, exp.Column):
+        return binder.name(node)
+    if binder.dialect in ("postgres", "redshift") and isinstance(node, exp.Func):
+        return node.sql(dialect_named(binder.dialect)).split("(")[0].lower()
+    if isinstance(node, exp.Explode) and binder.dialect in ("spark", "databricks"):
+        return "col"
+    return fold(
+        node.sql(dialect_named(binder.dialect), comments=False), binder.dialect, quoted=False
+    )

@@ -1,0 +1,29 @@
+"""Real manifests and catalogs, which stay outside the repository."""
+
+from pathlib import Path
+
+import pytest
+
+from dbt_fallout.domain.impact import Impact
+from dbt_fallout.domain.options import Options
+from dbt_fallout.impact.compare import compare
+from dbt_fallout.project.workspace import Workspace
+from tests.support.projects import every_column
+
+ARTIFACTS = Path(__file__).resolve().parents[3] / "shared" / "artifacts"
+SETS = sorted(path.parent.name for path in ARTIFACTS.glob("*/manifest.json"))
+
+pytestmark = pytest.mark.skipif(not SETS, reason="../shared/artifacts is not here")
+
+
+def sides(base, head):
+    workspace = Workspace.open(Options(target_dir=str(ARTIFACTS / head), cache=False), None)
+    return workspace.other_build(str(ARTIFACTS / base)), workspace.current()
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_a_build_compared_with_itself_is_silent(name):
+    base, head = sides(name, name)
+
+    assert compare(base, head) == Impact()
+    assert compare(base, head, supposed=every_column(head)) == Impact()
