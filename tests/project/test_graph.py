@@ -71,3 +71,19 @@ def test_a_long_chain_of_stars_names_its_source_column(tmp_path):
 def test_a_cycle_ends(tmp_path):
     models = {"a": f"select x from {ref('b')}", "b": f"select x from {ref('a')}"}
     assert set(kept(build(tmp_path, models, {}), "--focus", "a")) == {"a", "b"}
+
+
+def test_tables_outside_dbt_and_unresolved_refs_are_nodes(tmp_path):
+    models = {
+        "m": "select rate, (select count(*) from other.days) as n from other.rates",
+        "n": f"select x from {ref('gone')}",
+    }
+    project = build(tmp_path, models, {})
+    assert kept(project, "--focus", "m") == {
+        "other.days": [],
+        "other.rates": ["rate"],
+        "m": ["rate", "n"],
+    }
+    assert kept(project, "--focus", "n") == {"gone": ["x"], "n": ["x"]}
+    assert "other.rates.rate (identity)" in project.fallout("columns").out
+    assert project.fallout("export", "--namespace", "ns").out.count("\n") == len(models)

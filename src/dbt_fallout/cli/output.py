@@ -18,7 +18,7 @@ def print_json(document: object) -> None:
 
 
 def deliver(text: str, output_file: str | None, summary: str) -> None:
-    if output_file in (None, "-"):
+    if output_file is None or output_file == "-":
         terminal.write(text)
         return
     try:

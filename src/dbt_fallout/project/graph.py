@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dbt_fallout.domain.graph import Graph, GraphColumn, GraphNode
 from dbt_fallout.domain.lineage import UNNAMED, Analysis, Edge, Output, Shape
 from dbt_fallout.domain.nodes import Node, Relation
-from dbt_fallout.domain.plan import EXTERNAL
+from dbt_fallout.domain.plan import EXTERNAL, SCAN
 from dbt_fallout.domain.project import Project
 from dbt_fallout.project.graph_focus import focus
 
@@ -41,14 +41,16 @@ def build_graph(
             if properties
             else tuple([GraphColumn(o.name, o.inputs, o.expression) for o in outputs[uid].values()])
         )
-        read = set(analysis.parents)
+        unread = (
+            p for p in parents[uid] if p not in analysis.parents and not p.startswith(EXTERNAL)
+        )
         nodes[uid] = GraphNode(
             node=node_or_stand_in(project, uid),
             status=project.status(uid) if known else "no_column_info",
             columns=columns,
             row_inputs=_without(needless, analysis.row_inputs),
             parents=parents[uid],
-            declared_parents=tuple(parent for parent in parents[uid] if parent not in read),
+            declared_parents=tuple(unread),
             layer=layers[uid],
             confidence=_confidence(analysis),
             opacity=analysis.opacity,
@@ -93,7 +95,9 @@ def _with_ancestors(
             analyses[uid], parents[uid] = _UNKNOWN, ()
             continue
         analysis = analyses[uid] = project.analysis(uid)
-        parents[uid] = tuple(sorted({*analysis.parents, *project.parents(uid)} - {uid}))
+        scanned = {text for op, text, _ in analysis.steps if op == SCAN}
+        outside = (table for table in scanned if table.startswith(EXTERNAL))
+        parents[uid] = tuple(sorted({*analysis.parents, *project.parents(uid), *outside} - {uid}))
         pending.extend(parents[uid])
     return analyses, parents
 
@@ -128,8 +132,10 @@ def _drop_needless_stars(
     needless = {
         uid
         for uid, columns in outputs.items()
-        if analyses[uid].shape.completeness != "open" and columns.pop(UNNAMED, None)
+        if analyses[uid].shape.completeness != "open" and UNNAMED in columns
     }
+    for uid in needless:
+        del outputs[uid][UNNAMED]
     for uid, columns in outputs.items():
         if uid in needless or not needless.isdisjoint(parents[uid]):
             for name, output in columns.items():
