@@ -1,12 +1,15 @@
 import re
+from contextlib import closing
 
 import pytest
 
+from dbt_fallout.gate.acknowledge import write_record
 from dbt_fallout.gate.record_format import parse_record
 from dbt_fallout.gate.records import Accepted, Record, apply_records, read_records
 from dbt_fallout.gate.verdict import Acknowledged
+from dbt_fallout.git.repository import Repository
 from tests.support.impacts import affected, broken, change, verdict_of
-from tests.support.shop import ROOT
+from tests.support.shop import ROOT, Shop
 
 PAGE = (ROOT / "docs/acknowledgements.md").read_text("utf-8")
 VERSION_1 = re.search(r"```yaml\n(.*?)```", PAGE, re.S)[1]
@@ -49,6 +52,21 @@ def test_records_cover_it_between_them():
 def test_not_covered(records, lapsed):
     result = finding(*records)
     assert (result.blocks, result.lapsed) == (True, lapsed)
+
+
+def test_a_huge_reach_makes_a_small_record_that_is_still_exact(tmp_path):
+    def findings(size):
+        return verdict_of(
+            change("pay.amount"), *(affected(f"m{n}.x") for n in range(size))
+        ).findings
+
+    Shop(tmp_path).git("init", "--quiet")
+    with closing(Repository.open(tmp_path)) as repository:
+        file = tmp_path / write_record(repository, tmp_path, findings(3000), "why").about.path
+    assert file.stat().st_size < 1000
+    records = [parse_record(file.read_bytes(), "a.yml")]
+    assert apply_records(findings(3000), records)[0].acknowledged
+    assert apply_records(findings(3001), records)[0].blocks
 
 
 def test_accepting_new_values_does_not_accept_a_break():

@@ -1,4 +1,5 @@
 import pytest
+from msgspec.structs import replace
 
 from dbt_fallout.gate.policy import PRESETS, Policy
 from tests.support.impacts import affected, broken, change, exposure, unknown, verdict_of
@@ -8,6 +9,7 @@ ROWS, DASHBOARD = affected("orders", "filter"), exposure("revenue", "orders")
 DECLARED = affected("orders.tax", declared=True)
 EDIT, REMOVAL = change("pay.amount"), change("pay.amount", "removed")
 UNREADABLE = change("pay", "unknown", None, "it does not parse")
+SPOILING = replace(broken("orders.amount"), spoils=(1,))
 
 CASES = {
     "only passed through": ([EDIT, COPY], []),
@@ -27,6 +29,7 @@ CASES = {
         ["broken-contract", "critical-column"],
     ),
     "a reader edited into breaking": ([broken("orders.amount", causes=())], ["broken-reference"]),
+    "an effect of no known change": ([affected("orders.total", causes=())], ["critical-column"]),
     "an unreadable edit": ([UNREADABLE, SUM, ROWS, DASHBOARD], ["unknown-impact"]),
     "rows only behind an unknown": (
         [EDIT, unknown("scores"), affected("scores", "filter", presumed=(0,))],
@@ -37,6 +40,10 @@ CASES = {
     "a new column that meets DISTINCT": (
         [change("pay.fee", "added"), ROWS, DASHBOARD],
         ["rows-change", "exposure-reached"],
+    ),
+    "a change that only comes of a break": (
+        [REMOVAL, change("orders.total"), SPOILING, affected("a.b", causes=(1,))],
+        ["broken-reference"],
     ),
     "a break does not hide another change": (
         [REMOVAL, change("pay.fee"), broken("orders.amount"), affected("a.b", causes=(0, 1))],

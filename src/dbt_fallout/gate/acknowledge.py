@@ -1,19 +1,22 @@
 """Writing an acknowledgement."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timezone
 from pathlib import Path
 from secrets import token_hex
 
 from dbt_fallout.domain.errors import FalloutError, not_found
-from dbt_fallout.gate.record_format import dump_record
-from dbt_fallout.gate.records import FOLDER, Accepted, Record, reach_names
+from dbt_fallout.gate.record_format import dump_record, parse_record
+from dbt_fallout.gate.records import FOLDER, Accepted, Record, reach_digest, reach_names
 from dbt_fallout.gate.verdict import Acknowledged, Finding, Verdict
 from dbt_fallout.gate.wording import dotted, listing
 from dbt_fallout.git.repository import Repository
 
 LONGEST_REASON = 10_000
+MOST_NAMES = 2_000
+"""Past this many reached names in all, a record keeps a few of each list, and its digest."""
+_FEW = 3
 
 
 def checked_reason(reason: str) -> str:
@@ -77,10 +80,15 @@ def write_record(
         path, repository.identity() or "unknown", f"{now:%Y-%m-%dT%H:%M:%SZ}", reason
     )
     record = Record(about, _accepted(findings))
+    data = dump_record(record, identifier).encode("utf-8")
+    try:
+        parse_record(data, "The record")
+    except FalloutError as error:
+        raise FalloutError(error.cause, "Acknowledge in several parts, by naming models.") from None
     file = project_dir / path
     file.parent.mkdir(parents=True, exist_ok=True)
     try:
-        file.write_bytes(dump_record(record, identifier).encode("utf-8"))
+        file.write_bytes(data)
         repository.stage(file)
     except (FalloutError, OSError, KeyboardInterrupt):
         file.unlink(missing_ok=True)
@@ -88,12 +96,16 @@ def write_record(
     return record
 
 
-def _accepted(findings: Iterable[Finding]) -> tuple[Accepted, ...]:
+def _accepted(findings: Sequence[Finding]) -> tuple[Accepted, ...]:
+    brief = sum(len(finding.reaches) for finding in findings) > MOST_NAMES
     changes: dict[tuple[str, str, str], Accepted] = {}
     for finding in findings:
         key = (finding.model, finding.column, finding.fingerprint)
         kind = finding.change.kind if finding.change else "reader"
         entry = Accepted(finding.model, finding.column, kind, finding.fingerprint, {})
         reaches = changes.setdefault(key, entry).reaches
-        reaches[finding.rule] = (*reaches.get(finding.rule, ()), *reach_names(finding))
+        names = reach_names(finding)
+        if brief and len(names) > _FEW:
+            names = (*names[:_FEW], reach_digest(names))
+        reaches[finding.rule] = (*reaches.get(finding.rule, ()), *names)
     return tuple(changes[key] for key in sorted(changes))

@@ -36,7 +36,7 @@ class Hit(NamedTuple):
 def hits_by_change(impact: Impact) -> Iterator[tuple[Change, list[Hit]]]:
     found: dict[int, list[Hit]] = defaultdict(list)
     for entry in _entries(impact):
-        if hit := _hit(entry):
+        if hit := hit_of(entry):
             presumed = set(entry.presumed) if isinstance(entry, Affected) else set()
             for cause in entry.causes:
                 found[cause].append(hit._replace(presumed=True) if cause in presumed else hit)
@@ -44,19 +44,22 @@ def hits_by_change(impact: Impact) -> Iterator[tuple[Change, list[Hit]]]:
         yield change, _with_own_hit(change, found[position])
 
 
-def uncaused_hits(impact: Impact) -> Iterator[tuple[Break | Unknown, Hit]]:
-    """What an edit did to a reader itself, such as a new test of a column that does not exist."""
-    entries: tuple[Break | Unknown, ...] = (*impact.breaks, *impact.unknowns)
+def uncaused_hits(impact: Impact) -> Iterator[Hit]:
+    """What an edit did to a reader itself, such as a new test of a column that does not exist.
+
+    An effect that could not be traced to any change counts too: it must not pass unseen.
+    """
+    entries: tuple[Entry, ...] = (*impact.breaks, *impact.unknowns, *impact.affected)
     for entry in entries:
-        if not entry.causes and (hit := _hit(entry)):
-            yield entry, hit
+        if not entry.causes and (hit := hit_of(entry)):
+            yield hit
 
 
 def _entries(impact: Impact) -> tuple[Entry, ...]:
     return (*impact.breaks, *impact.unknowns, *impact.affected, *impact.exposures)
 
 
-def _hit(entry: Entry) -> Hit | None:
+def hit_of(entry: Entry) -> Hit | None:
     if isinstance(entry, Break):
         reach = Reach(entry.model, entry.column)
         return Hit(_BREAK_RULES[entry.kind], reach, (entry.subject,), entry)
@@ -81,7 +84,7 @@ def _with_own_hit(change: Change, hits: list[Hit]) -> list[Hit]:
         own = Affected(change.node, change.model, ROW_SET, "filter", (), None)
     else:
         return hits
-    hit = _hit(own)
+    hit = hit_of(own)
     if hit is None or any((other.rule, other.reach) == (hit.rule, hit.reach) for other in hits):
         return hits
     return [hit, *hits]

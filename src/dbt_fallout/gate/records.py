@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from hashlib import sha256
 from pathlib import Path
 from typing import Final, NamedTuple
 
@@ -14,6 +15,7 @@ from dbt_fallout.gate.verdict import Acknowledged, Finding
 from dbt_fallout.gate.wording import dotted, listing
 
 FOLDER: Final = ".fallout/acks"
+_DIGEST = "sha256:"
 
 
 class Accepted(Struct, frozen=True):
@@ -88,6 +90,12 @@ def reach_names(finding: Finding) -> tuple[str, ...]:
     return tuple(dotted(*reach) for reach in finding.reaches)
 
 
+def reach_digest(names: Iterable[str]) -> str:
+    """Stands for exactly these names, in a record that would otherwise be too long to review."""
+    text = "\n".join(sorted(set(names))).encode("utf-8", "surrogatepass")
+    return f"{_DIGEST}{sha256(text).hexdigest()[:32]}"
+
+
 def apply_records(findings: Iterable[Finding], records: Iterable[Record]) -> list[Finding]:
     """Marks the findings that the records cover between them."""
     by_name: dict[tuple[str, str], list[tuple[Acknowledged, Accepted]]] = defaultdict(list)
@@ -101,11 +109,13 @@ def _covered(finding: Finding, named: list[tuple[Acknowledged, Accepted]]) -> Fi
     same = [(about, c) for about, c in named if c.fingerprint == finding.fingerprint]
     known = {name for _, change in same for name in change.reaches.get(finding.rule, ())}
     new = [name for name in reach_names(finding) if name not in known]
-    if same and not new:
+    if same and (not new or reach_digest(reach_names(finding)) in known):
         covering = (about for about, change in same if finding.rule in change.reaches)
         return replace(finding, acknowledged_by=tuple(dict.fromkeys(covering)))
     if not named or finding.level != "block":
         return finding
+    if any(name.startswith(_DIGEST) for name in known):
+        return replace(finding, lapsed="acknowledged before, but what it reaches has changed since")
     if same:
         return replace(finding, lapsed=f"acknowledged before, but it now reaches {listing(new)}")
     return replace(finding, lapsed="acknowledged before, but it has changed again since")

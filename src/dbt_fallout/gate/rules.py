@@ -5,26 +5,42 @@ from hashlib import sha256
 
 from dbt_fallout.domain.impact import Affected, Break, Change, Impact, ReachedExposure, Unknown
 from dbt_fallout.gate import wording
-from dbt_fallout.gate.hits import Hit, hits_by_change, uncaused_hits
+from dbt_fallout.gate.hits import Hit, hit_of, hits_by_change, uncaused_hits
 from dbt_fallout.gate.policy import strictest
 from dbt_fallout.gate.verdict import RULES, Finding, Level, Reach, Rule
 
 LevelOf = Callable[[Hit, Reach], Level]
 """The policy's level for a hit, given the change that makes it."""
 
+Graded = list[tuple[Hit, Level]]
+
 _EFFECTS = ("critical-column", "rows-change", "exposure-reached")
 _KEEPS_VALUES = ("added", "model_added", "renamed", "reordered")
 
 
 def findings_of(impact: Impact, level_of: LevelOf, folder: str = "") -> list[Finding]:
+    spoilt = _spoilt(impact, level_of)
     findings = [
         finding
         for change, hits in hits_by_change(impact)
-        for finding in _of_change(change, hits, level_of, folder)
+        for finding in _of_change(change, hits, level_of, folder, spoilt.get(change))
     ]
-    for entry, hit in uncaused_hits(impact):
-        findings.extend(_of_reader(entry, hit, level_of, folder))
+    for hit in uncaused_hits(impact):
+        findings.extend(_of_reader(hit, level_of, folder))
     return sorted(findings, key=importance)
+
+
+def _spoilt(impact: Impact, level_of: LevelOf) -> dict[Change, Level]:
+    """The changes that only come of another's break, each with the level of that break."""
+    levels: dict[Change, Level] = {}
+    for entry in impact.breaks:
+        if entry.spoils and (hit := hit_of(entry)):
+            causes = [impact.changes[cause] for cause in entry.causes]
+            subjects = [Reach(cause.model, cause.column) for cause in causes] or [hit.reach]
+            level = strictest(level_of(hit, subject) for subject in subjects)
+            for change in (impact.changes[position] for position in entry.spoils):
+                levels[change] = strictest([level, levels.get(change, "off")])
+    return levels
 
 
 def importance(finding: Finding) -> tuple[object, ...]:
@@ -41,11 +57,11 @@ def importance(finding: Finding) -> tuple[object, ...]:
 
 
 def _of_change(
-    change: Change, hits: list[Hit], level_of: LevelOf, folder: str
+    change: Change, hits: list[Hit], level_of: LevelOf, folder: str, spoilt: Level | None
 ) -> Iterator[Finding]:
     subject = Reach(change.model, change.column)
     graded = [(hit, level_of(hit, subject)) for hit in hits]
-    graded = _without_follow_ons(change, graded)
+    graded = _without_follow_ons(change, graded, spoilt)
     for rule in RULES:
         level = strictest(level for hit, level in graded if hit.rule == rule)
         if level == "off":
@@ -70,10 +86,13 @@ def _of_change(
         )
 
 
-def _without_follow_ons(change: Change, graded: list[tuple[Hit, Level]]) -> list[tuple[Hit, Level]]:
+def _without_follow_ons(change: Change, graded: Graded, spoilt: Level | None) -> Graded:
     """Drops what merely follows from a break or an unknown, which is a finding already."""
     rules = {hit.rule for hit, _ in graded}
     blocking = {hit.rule for hit, level in graded if level == "block"}
+    if spoilt is not None:
+        rules.add("broken-reference")
+        blocking.update(["broken-reference"] if spoilt == "block" else [])
 
     def follows_from(hit: Hit) -> Rule | None:
         if hit.rule not in _EFFECTS:
@@ -97,24 +116,23 @@ def _without_follow_ons(change: Change, graded: list[tuple[Hit, Level]]) -> list
     return kept
 
 
-def _of_reader(
-    entry: Break | Unknown, hit: Hit, level_of: LevelOf, folder: str
-) -> Iterator[Finding]:
+def _of_reader(hit: Hit, level_of: LevelOf, folder: str) -> Iterator[Finding]:
     subject = Reach(hit.models[0], hit.reach.column)
     level = level_of(hit, subject)
     if level == "off":
         return
     evidence = _evidence([hit])
+    at = hit.entry if isinstance(hit.entry, Break | Unknown) else None
     yield Finding(
         rule=hit.rule,
         level=level,
         model=subject.model,
         column=subject.column,
-        path=entry.path,
-        line=entry.line,
+        path=at.path if at else None,
+        line=at.line if at else None,
         message=wording.message(hit.rule, None, evidence, folder),
         reaches=(hit.reach,),
-        fingerprint=sha256(repr((hit.rule, entry.node, subject)).encode()).hexdigest()[:16],
+        fingerprint=sha256(repr((hit.rule, hit.reach, subject)).encode()).hexdigest()[:16],
         evidence=evidence,
     )
 

@@ -70,7 +70,8 @@ def judge_what_if(
     supposed = [what_if.parse(project, column) for column in columns]
     impact = what_if.suppose(project, supposed, _is_critical(policies))
     findings = findings_of(impact, Levels(policies, project, project).of)
-    return Verdict(impact, tuple(findings), project, project, label=f"what if {', '.join(columns)}")
+    label = f"what if {', '.join(columns)}"
+    return Verdict(impact, tuple(findings), project, project, label=label, notes=impact.notes)
 
 
 def _policies(sides: Sides, notes: list[str]) -> Policies:
@@ -121,7 +122,7 @@ def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict
         findings=tuple(findings),
         head=head,
         base=base,
-        notes=tuple(sides.notes),
+        notes=(*sides.notes, *impact.notes),
     )
 
 

@@ -16,6 +16,7 @@ from dbt_fallout.report.hints import Hints, Invocation
 from dbt_fallout.report.terminal import Terminal, note, write
 
 if TYPE_CHECKING:
+    from dbt_fallout.domain.project import Project
     from dbt_fallout.gate.verdict import Outcome, Verdict
 
 
@@ -144,13 +145,13 @@ def _supposed(stack: ExitStack, options: Options, columns: Sequence[str]) -> Ver
     project_dir = find_project(options)
     policy = policy_on_disk(project_dir)
     workspace = stack.enter_context(Workspace.open(policy.applied_to(options), project_dir))
-    project = workspace.current()
+    project: Project = workspace.current()
     if options.observed or options.trust_observed:
         from dbt_fallout.project.observed_fill import for_what_if
 
         project = for_what_if(project, options)
     verdict = judge_what_if(project, columns, policy)
-    return replace(verdict, notes=tuple(workspace.notes))
+    return replace(verdict, notes=(*workspace.notes, *verdict.notes))
 
 
 class _Form(NamedTuple):

@@ -1,9 +1,10 @@
 """What the hook prints: a compiler's error that fits one screen, however large the impact."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from dbt_fallout.domain.impact import Affected
+from dbt_fallout.domain.impact import Affected, Severity
 from dbt_fallout.domain.lineage import ROW_SET
 from dbt_fallout.gate import wording
 from dbt_fallout.gate.verdict import Verdict
@@ -17,6 +18,11 @@ _MOST_TOLD = 4
 """More changes than this never fit in detail."""
 _FEW = 5
 """A count of this many further columns needs no pointer to the full report."""
+_COUNTED: tuple[tuple[Severity, str, str], ...] = (
+    ("critical", "", "critical column"),
+    ("low_impact", "", "pass-through column"),
+    ("filter", "the rows of ", "model"),
+)
 
 
 class _Text(NamedTuple):
@@ -86,18 +92,14 @@ def _failures(story: Story, rows: int, terminal: Terminal) -> _Text:
 
 def _reach(story: Story, rows: int, terminal: Terminal) -> _Text:
     """A table of the columns that matter most, and a line that counts the others."""
-    objected = [entry for finding in story.open_findings for entry in finding.evidence.affected]
-    critical = [entry for entry in objected if entry.severity == "critical"]
-    if not rows:
-        rows = min(len(critical), 2)
-    candidates = critical or objected or ([] if not rows else story.affected)
-    shown = story.trails.ranked(candidates)[:rows]
+    critical = [entry for entry in story.objected if entry.severity == "critical"]
+    candidates = critical or (story.objected or story.ranked if rows else [])
+    shown = candidates[: rows or 2]
     lines = _table(story, shown, terminal) if shown else []
-    rest = [entry for entry in story.affected if not any(entry is other for other in shown)]
-    if also := _also(story, rest, shown):
-        lead = "also" if shown or story.findings else "reaches"
+    if also := _also(story, shown):
+        lead = "also" if shown or not rows else "reaches"
         lines += _at_most(2, wrapped(f"{lead} {also}", terminal.width, "  "), terminal)
-    return _Text(lines, len(candidates) > len(shown) or len(rest) > _FEW)
+    return _Text(lines, len(candidates) > len(shown) or len(story.ranked) > len(shown) + _FEW)
 
 
 def _table(story: Story, entries: list[Affected], terminal: Terminal) -> list[str]:
@@ -115,18 +117,19 @@ def _table(story: Story, entries: list[Affected], terminal: Terminal) -> list[st
     ]
 
 
-def _also(story: Story, rest: list[Affected], shown: list[Affected]) -> str:
-    parts = []
-    for severity, noun in (("critical", "critical column"), ("low_impact", "pass-through column")):
-        if number := sum(entry.severity == severity for entry in rest):
-            more = "more " * any(entry.severity == severity for entry in shown)
-            parts.append(wording.count(number, more + noun))
-    if number := sum(entry.severity == "filter" for entry in rest):
-        more = "more " * any(entry.severity == "filter" for entry in shown)
-        parts.append(f"the rows of {wording.count(number, more + 'model')}")
+def _also(story: Story, shown: list[Affected]) -> str:
+    told = Counter(entry.severity for entry in shown)
+    rest = Counter(entry.severity for entry in story.ranked) - told
+    parts = [
+        lead + wording.count(rest[severity], "more " * bool(told[severity]) + noun)
+        for severity, lead, noun in _COUNTED
+        if rest[severity]
+    ]
     exposures = [entry for finding in story.findings for entry in finding.evidence.exposures]
-    if exposures:
-        parts.append(wording.listing([wording.exposure(entry) for entry in exposures], 2))
+    named = exposures if len(exposures) <= 2 else exposures[:1]
+    parts += map(wording.exposure, named)
+    if len(named) < len(exposures):
+        parts.append(wording.count(len(exposures) - 1, "more exposure"))
     return ", and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
 
 

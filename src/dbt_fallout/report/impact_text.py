@@ -91,8 +91,9 @@ class _Report:
     def _changes(self) -> Iterator[str]:
         narrower = Terminal(self.terminal.width - 2, self.terminal.colour)
         for change in self.impact.changes:
+            is_seed = change.node.startswith("seed.")
             yield from self._at(wording.headline(change), change.path, change.line)
-            if change.kind == "unknown":
+            if change.kind == "unknown" or (change.kind == "rows_changed" and is_seed):
                 yield from self._item(change.after or "", "    ")
             elif change.kind != "renamed":
                 yield from ("  " + x for x in difference(change.before, change.after, narrower))

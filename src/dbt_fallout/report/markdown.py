@@ -102,7 +102,7 @@ def _story(story: Story, most: int) -> Iterator[Block]:
         for label, value in (("Before", before), ("After", after))
         if value
     ] + [_finding(finding) for finding in story.findings]
-    rows, more = _capped(story.trails.ranked(story.affected), most)
+    rows, more = _capped(story.ranked, most)
     if rows:
         yield ["| Severity | Column | Computed as | Through |", "|---|---|---|---|"] + [
             _row(

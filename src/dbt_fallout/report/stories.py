@@ -2,14 +2,21 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from dbt_fallout.domain.impact import Affected, Change, Impact
-from dbt_fallout.domain.lineage import ColumnId
+from dbt_fallout.domain.lineage import ROW_SET, ColumnId
 from dbt_fallout.gate import wording
 from dbt_fallout.gate.verdict import RULES, Acknowledged, Finding, Verdict
 
 _SEVERITIES = ("critical", "filter", "low_impact")
 _LONGEST_PATH = 6
+_READER_TITLES = {
+    "broken-reference": "cannot be resolved",
+    "broken-contract": "does not match its contract",
+    "removed-public-column": "is gone",
+    "unknown-impact": "cannot be analysed",
+}
 
 
 class Trails:
@@ -77,6 +84,21 @@ class Story:
     def open_findings(self) -> list[Finding]:
         return [finding for finding in self.findings if not finding.acknowledged]
 
+    @cached_property
+    def ranked(self) -> list[Affected]:
+        """All that it affects, but for a model's own rows, which the title has told of."""
+        own = self.change and (self.change.node, ROW_SET)
+        whole = self.change and self.change.column == ROW_SET
+        return self.trails.ranked(
+            [entry for entry in self.affected if not (whole and (entry.node, entry.column) == own)]
+        )
+
+    @cached_property
+    def objected(self) -> list[Affected]:
+        """Those of `ranked` that an open finding is about."""
+        ids = {id(entry) for finding in self.open_findings for entry in finding.evidence.affected}
+        return [entry for entry in self.ranked if id(entry) in ids]
+
     @property
     def blocks(self) -> bool:
         return any(finding.blocks for finding in self.findings)
@@ -89,6 +111,8 @@ class Story:
     def before_and_after(self) -> tuple[str | None, str | None]:
         """Nothing where the title has said it all."""
         if self.change is None or self.change.kind in ("renamed", "unknown"):
+            return None, None
+        if self.change.kind == "rows_changed" and self.change.node.startswith("seed."):
             return None, None
         return self.change.before, self.change.after
 
@@ -124,16 +148,17 @@ def _stories(verdict: Verdict) -> list[Story]:
             by_change.get(change, []),
         )
 
+    def start_reader(finding: Finding) -> Story:
+        what = _READER_TITLES.get(finding.rule, "may change")
+        title = f"{wording.dotted(finding.model, finding.column)} {what}"
+        place = wording.place(verdict.folder, finding.path, finding.line)
+        return Story(title, place, None, trails, verdict.folder)
+
     stories: dict[object, Story] = {}
     for finding in verdict.findings:
         key = finding.change or (finding.model, finding.column)
         if key not in stories:
-            title = f"{wording.dotted(finding.model, finding.column)}: {finding.rule}"
-            stories[key] = (
-                start(finding.change)
-                if finding.change
-                else Story(title, "", None, trails, verdict.folder)
-            )
+            stories[key] = start(finding.change) if finding.change else start_reader(finding)
         stories[key].findings.append(finding)
     stories.update((change, start(change)) for change in impact.changes if change not in stories)
     return list(stories.values())
