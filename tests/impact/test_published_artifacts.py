@@ -27,3 +27,14 @@ def test_a_build_compared_with_itself_is_silent(name):
 
     assert compare(base, head) == Impact()
     assert compare(base, head, supposed=every_column(head)) == Impact()
+
+
+def test_a_real_pull_request_that_splits_a_model_is_proven_harmless():
+    impact = compare(*sides("recce-base", "recce-pr2"))
+
+    assert [(change.model, change.kind) for change in impact.changes] == [
+        ("int_customer_orders", "model_added"),
+        ("int_customer_payments", "model_added"),
+    ]
+    assert (impact.affected, impact.breaks) == ((), ())
+    assert "customers" in [rebuild.model for rebuild in impact.rebuilds]

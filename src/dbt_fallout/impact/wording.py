@@ -48,7 +48,8 @@ def describe(
     before, after = (definition(p, side, name) for p, side in zip(projects, sides, strict=True))
     texts = {clause.text for clause in (*gone, *came)}
     computed = all(o and o.expression for o in (sides[0].output(name), output))
-    if texts and (before == after or (computed and not {before, after} & texts)):
+    deeper = computed and gone and came and not {before, after} & texts
+    if texts and (before == after or deeper):
         return Wording(_joined(gone), _joined(came), line or (output.line if output else None))
     return Wording(before, after, output.line if output else None)
 

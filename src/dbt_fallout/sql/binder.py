@@ -45,6 +45,7 @@ class Binder:
         self.reads_itself = False
         self.reads_listed = False
         self.recursions = 0
+        self.struct_members: dict[int, dict[str, int]] = {}
         self.nested_types: dict[int, str] = {}
         self.spreads_columns = False
         """Whether the SQL may hold a `COLUMNS(...)`, which is costly to look for."""
@@ -57,11 +58,14 @@ class Binder:
         return self._bind_query(self, node, ctes, outer)
 
     def name(self, node: exp.Expr) -> str:
+        if type(node) is exp.Identifier:
+            args = node.args
+            return fold(args["this"], self.dialect, quoted=bool(args.get("quoted")))
         identifier = node.this if isinstance(node, exp.Column | exp.ColumnDef) else node
         return fold(identifier.name, self.dialect, quoted=bool(identifier.args.get("quoted")))
 
     def is_quoted(self, node: exp.Expr) -> bool:
-        return needs_quotes(node.name, self.dialect, quoted=bool(node.args.get("quoted")))
+        return bool(node.args.get("quoted")) and needs_quotes(node.name, self.dialect, quoted=True)
 
     def problem(
         self,

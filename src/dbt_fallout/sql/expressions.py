@@ -6,7 +6,7 @@ from typing import Any
 from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
-from dbt_fallout.sql import aggregates, functions, names, stars
+from dbt_fallout.sql import aggregates, functions, names, stars, structs
 from dbt_fallout.sql.binder import Scope
 from dbt_fallout.sql.spelling import default_name, type_name
 from dbt_fallout.sql.tables import Column
@@ -60,7 +60,11 @@ def item(scope: Scope, node: exp.Expr) -> Column:
 
 
 def _named(scope: Scope, node: exp.Column) -> Column:
-    return names.resolve(scope, node.parts if node.args.get("table") else (node.this,))
+    args = node.args
+    table, name = args.get("table"), args["this"]
+    return names.resolve(
+        scope, node.parts if args.get("db") else (table, name) if table else (name,)
+    )
 
 
 def _column(scope: Scope, node: exp.Column) -> int:
@@ -69,6 +73,8 @@ def _column(scope: Scope, node: exp.Column) -> int:
         return _row(scope, node)
     if type(inner) is exp.Parameter:
         return _positional(scope, inner, node.table)
+    if functions.is_option(node):
+        return _keyword(scope, inner)
     if not node.args.get("table") and functions.is_date_part(node):
         name = scope.binder.name(inner)
         if name not in scope.by_name and name not in scope.aliases:
@@ -244,7 +250,7 @@ def _dot(scope: Scope, node: exp.Dot) -> int:
         subject = node.this.unnest()
         if isinstance(subject, exp.Column) and not subject.table:
             return names.resolve(scope, [subject.this, member]).step
-        return binder.build.call(f"field:{binder.name(member)}", value(scope, node.this))
+        return structs.field(binder, value(scope, node.this), binder.name(member))
     path = list(node.this.flatten()) if isinstance(node.this, exp.Dot) else [node.this]
     if not all(isinstance(part, exp.Identifier) for part in path):
         return _generic(scope, node)
@@ -260,6 +266,25 @@ def _dot(scope: Scope, node: exp.Dot) -> int:
     if first in scope.by_name or first in scope.variables or names.source_named(scope, first):
         return binder.build.call("method", names.resolve(scope, path).step, value(scope, member))
     return _generic(scope, node)
+
+
+def _struct(scope: Scope, node: exp.Struct) -> int:
+    binder, entries = scope.binder, node.expressions
+    if len(entries) == 1 and stars.is_star(entries[0]):
+        return _row(scope, entries[0])
+    keys = [e.args["alias"] if isinstance(e, exp.Alias) else e.this for e in entries]
+    named = all(isinstance(entry, exp.PropertyEQ | exp.Alias | exp.Column) for entry in entries)
+    # Snowflake's objects are JSON, whose keys keep their case.
+    if (
+        not named
+        or binder.dialect == "snowflake"
+        or not all(isinstance(k, exp.Identifier | exp.Literal) for k in keys)
+    ):
+        return _generic(scope, node)
+    values = [e.expression if isinstance(e, exp.PropertyEQ) else e.unalias() for e in entries]
+    return structs.struct_of(
+        binder, [binder.name(k) for k in keys], [value(scope, v) for v in values]
+    )
 
 
 def _subquery(scope: Scope, node: exp.Expr) -> int:
@@ -368,6 +393,8 @@ _HANDLERS: dict[type[exp.Expr], Callable[[Scope, Any], int]] = {
     exp.Lambda: _lambda,
     exp.Comprehension: _comprehension,
     exp.Dot: _dot,
+    exp.Struct: _struct,
+    exp.Table: _subquery,
     exp.Exists: _subquery,
     exp.Order: _order,
 }

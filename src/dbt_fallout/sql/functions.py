@@ -55,5 +55,13 @@ def is_date_part(node: exp.Expr) -> bool:
     )
 
 
+def is_option(node: exp.Expr) -> bool:
+    """The `header` of DuckDB's `from read_csv('file', header = true)`."""
+    if type(node.parent) is not exp.EQ or node.arg_key != "this":
+        return False
+    function = node.parent.parent
+    return isinstance(function, exp.Func) and isinstance(function.parent, exp.Table)
+
+
 def _name(function: exp.Expr) -> str:
     return function.name.lower() if isinstance(function, exp.Anonymous) else function.key

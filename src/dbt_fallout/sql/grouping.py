@@ -120,7 +120,9 @@ def _check(scope: Scope, rows: int, item: Item) -> None:
     if loose is None:
         return
     # Among unnamed columns, two spellings of one column need not bind alike.
-    if not excused and not any(rest.certain for rest in scope.inputs.rests):
+    unsure = any(rest.certain for rest in scope.inputs.rests)
+    unbound_key = any(steps[key][1].startswith("name:") for key in scope.group_keys)
+    if not (excused or unsure or unbound_key):
         message = f"selects {loose}, which is neither grouped nor aggregated"
         scope.binder.problem("ungrouped", loose, message, column.origin, column.line)
     if excused:

@@ -6,6 +6,7 @@ from sqlglot import exp
 
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.lineage import UNNAMED
+from dbt_fallout.sql import structs
 from dbt_fallout.sql.binder import Binder, Item, Scope
 from dbt_fallout.sql.tables import Column, Rest, Source
 
@@ -103,7 +104,7 @@ def whole_row(binder: Binder, columns: Sequence[Column], rests: Sequence[Rest]) 
     """A row as one value, which holds its columns' names too."""
     names = [column.name for column in columns] + [UNNAMED for rest in rests if rest.certain]
     steps = [column.step for column in columns] + [rest.step for rest in rests if rest.certain]
-    return binder.build.call(f"row:{','.join(names)}", *steps)
+    return structs.struct_of(binder, names, steps)
 
 
 def _levels(scope: Scope | None) -> Iterator[Scope]:
@@ -137,7 +138,7 @@ def _qualified(scope: Scope, names: list[str], parts: Sequence[exp.Expr]) -> Col
 
 def _fields(binder: Binder, column: Column, fields: Sequence[str], at: exp.Expr) -> Column:
     for name in fields:
-        column = Column(name, binder.build.call(f"field:{name}", column.step), at.parent)
+        column = Column(name, structs.field(binder, column.step, name), at.parent)
     return column
 
 

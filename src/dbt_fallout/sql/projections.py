@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from dbt_fallout.sql import expressions, stars
+from dbt_fallout.sql import expressions, stars, structs
 from dbt_fallout.sql.binder import Item, Scope
 from dbt_fallout.sql.excerpts import line_of
 from dbt_fallout.sql.tables import Column, Rest
@@ -29,6 +29,9 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
             columns, more = stars.expand(scope, node, expressions.item)
             items += [Item(column, reads=(column,)) for column in columns]
             rests += more
+        elif fields := _unnested_struct(scope, node):
+            items += [Item(column) for column in fields[0]]
+            rests += fields[1]
         elif spread := _spread(scope, node):
             items += spread
         else:
@@ -56,6 +59,20 @@ def _item(scope: Scope, node: exp.Expr) -> Item:
     if type(node) is exp.Alias:
         scope.aliases[column.name] = item
     return item
+
+
+def _unnested_struct(scope: Scope, node: exp.Expr) -> stars.Expansion | None:
+    """Spark's `inline(array)` and DuckDB's `unnest(struct)` give a column for each field."""
+    binder = scope.binder
+    if type(node) is exp.Inline:
+        return structs.fields(
+            binder, binder.build.call("element", expressions.value(scope, node)), node
+        )
+    if type(node) is exp.Explode and binder.dialect == "duckdb" and not node.expressions:
+        step = expressions.value(scope, node.this)
+        if binder.build.steps[step][1].startswith(structs.ROW):
+            return structs.fields(binder, step, node)
+    return None
 
 
 def _spread(scope: Scope, node: exp.Expr) -> list[Item]:

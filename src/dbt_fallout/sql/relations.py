@@ -46,6 +46,15 @@ class Relations:
                 return unique_id
         return None
 
+    def find_text(self, text: str) -> str | None:
+        parts = _split(text)
+        return self.find(parts) if parts else None
+
+    def mentioned(self, text: str) -> list[str]:
+        """The nodes whose qualified names stand in a string."""
+        names = (name for name in _DOTTED.findall(text) if "." in name)
+        return [found for name in names if (found := self.find_text(name))]
+
     def is_inlined(self, cte_name: str) -> bool:
         """Whether a CTE of this name is dbt's copy of an ephemeral model."""
         name = cte_name.lower()

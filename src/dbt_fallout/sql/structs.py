@@ -1,21 +1,80 @@
-"""The fields of a struct, where the catalog's type names them."""
+"""The fields of a struct, where the SQL that built it or the catalog's type names them."""
 
+from collections.abc import Sequence
 from functools import cache
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from dbt_fallout.domain import plan
+from dbt_fallout.domain.lineage import UNNAMED
+from dbt_fallout.domain.words import words
 from dbt_fallout.sql.binder import Binder
 from dbt_fallout.sql.parsing import dialect_named
 from dbt_fallout.sql.tables import Column, Rest
 
+ROW = "row:"
+"""Prefix of the operator that makes a struct; its fields' names follow."""
+# These hand on a struct, or an array of them, that they were given.
+_CARRIERS = words(
+    """anyvalue argmax argmin array arrayagg bracket element filter first firstvalue ignorenulls
+    lag last lastvalue lead limit order"""
+)
+
+
+def struct_of(binder: Binder, names: Sequence[str], steps: Sequence[int]) -> int:
+    return binder.build.call(ROW + "\0".join(names), *steps)
+
+
+def field(binder: Binder, struct: int, name: str) -> int:
+    """Where the SQL built the struct, a field is the value that went into it."""
+    member = built_members(binder, struct).get(name)
+    return binder.build.call(f"field:{name}", struct) if member is None else member
+
 
 def fields(binder: Binder, struct: int, origin: exp.Expr) -> tuple[list[Column], list[Rest]]:
     """What `struct.*` holds."""
+    if built := built_members(binder, struct):
+        return [Column(name, step, origin) for name, step in built.items()], []
     listed = _members(binder, _type_of(binder, struct))
     columns = [Column(name, binder.build.call(f"field:{name}", struct), origin) for name in listed]
     return columns, [Rest(struct, certain=not listed, fields=origin)]
+
+
+def built_members(binder: Binder, position: int) -> dict[str, int]:
+    if position not in binder.struct_members:
+        binder.struct_members[position] = _trace_members(binder, position)
+    return binder.struct_members[position]
+
+
+def _trace_members(binder: Binder, position: int) -> dict[str, int]:
+    """Each field takes the way that its struct took: `array_agg(row)[0].a` is `array_agg(a)[0]`."""
+    op, text, args = binder.build.steps[position]
+    if op == plan.CALL and text.startswith(ROW):
+        members = dict(zip(text.removeprefix(ROW).split("\0"), args, strict=False))
+        return {} if UNNAMED in members else members
+    operator, _, labels = text.rstrip(")").partition("(")
+    operands = [label for label in labels.split(",") if "=" not in label]
+    if op in (plan.RIGHT, plan.JOINED, plan.OUTER):
+        places = [len(args) - 1]
+    elif op in (plan.AGGREGATE, plan.SUBQUERY) and len(args) > 1 and text != "function":
+        places = [1]
+    elif (op, text) == (plan.EITHER, "union") or (op, operator) == (plan.CALL, "array"):
+        places = list(range(len(args)))
+    elif op == plan.CALL and operator in _CARRIERS:
+        places = [operands.index("this") if "this" in operands else 0]
+    else:
+        return {}
+    carried = {place: built_members(binder, args[place]) for place in places}
+    first = next(iter(carried.values()), {})
+    if any(list(members) != list(first) for members in carried.values()):
+        return {}
+    return {
+        name: binder.build.add(
+            op, text, tuple(carried[n][name] if n in carried else a for n, a in enumerate(args))
+        )
+        for name in first
+    }
 
 
 def _type_of(binder: Binder, position: int) -> exp.Expr | None:

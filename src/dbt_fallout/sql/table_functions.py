@@ -88,13 +88,15 @@ def bind_function(scope: Scope, node: exp.Expr) -> Joined:
     if isinstance(function, exp.Unnest):
         return _unnest(scope, function, name, given)
     if isinstance(function, exp.Literal):
-        return as_source(binder.scan(plan.EXTERNAL + function.name), name.lower())
+        unique_id = binder.relations.find_text(function.name) or plan.EXTERNAL + function.name
+        return as_source(binder.scan(unique_id), name.lower())
     if unique_id := _known_function(scope, node, function):
         call = build.add(
             plan.SUBQUERY, "function", (binder.scan(unique_id).rows, value(scope, function))
         )
     else:
         call = value(scope, function)
+    call = _with_quoted_tables(scope, function, call)
     defaults = _default_columns(scope, function)
     if node.args.get("ordinality") and defaults is not None:
         defaults = (*defaults, "ordinality")
@@ -116,6 +118,17 @@ def bind_function(scope: Scope, node: exp.Expr) -> Joined:
         element = element or Column(name.lower(), build.call("part:0", call), function)
         rests = [Rest(build.call("element", call), certain=not given, fields=function)]
     return as_source(Table(_rows(scope, call), columns, rests), name.lower(), element)
+
+
+def _with_quoted_tables(scope: Scope, function: exp.Expr, call: int) -> int:
+    """`query('select ... from a.b')` may read any part of a table that its text names."""
+    binder = scope.binder
+    for literal in function.find_all(exp.Literal):
+        for unique_id in binder.relations.mentioned(literal.name) if literal.is_string else ():
+            table = binder.scan(unique_id)
+            read = binder.build.add(plan.SUBQUERY, "", (table.rows, *table.whole_row()))
+            call = binder.build.call("reads", call, read)
+    return call
 
 
 def _known_function(scope: Scope, node: exp.Expr, function: exp.Expr) -> str | None:
