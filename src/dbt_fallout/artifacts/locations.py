@@ -33,19 +33,16 @@ def target_dir(options: Options, project_dir: Path | None, render: Render | None
     return ((project_dir or Path()) / (configured or "target")).absolute()
 
 
-def target_name(project_dir: Path | None, profile: str | None, render: Render) -> str | None:
-    """The name of the target that dbt would pick. Nothing else is taken from the profile."""
-    if chosen := dbt_variable("TARGET"):
-        return chosen
-    profile = dbt_variable("PROFILE") or _rendered(profile, render)
-    if not profile or not project_dir:
-        return None
+def profiles_file(project_dir: Path) -> Path | None:
     given = dbt_variable("PROFILES_DIR")
-    for folder in [given] if given else [str(project_dir), os.path.expanduser("~/.dbt")]:
-        path = Path(folder) / "profiles.yml"
-        if os.path.isfile(path):
-            return _rendered(as_dict(_read(path, profile).get(profile)).get("target"), render)
-    return None
+    folders = [given] if given else [str(project_dir), os.path.expanduser("~/.dbt")]
+    paths = (Path(folder) / "profiles.yml" for folder in folders)
+    return next((path for path in paths if os.path.isfile(path)), None)
+
+
+def default_target(path: Path, profile: str) -> str:
+    """The `target:` of a profile, as written. Nothing else is taken from the file."""
+    return as_text(as_dict(_read(path, profile).get(profile)).get("target")) or ""
 
 
 def _rendered(value: object, render: Render | None) -> str | None:

@@ -132,7 +132,8 @@ def _essence(side: Revision, unique_id: str) -> object:
         return None
     code: object
     if definition.kind in ("model", "snapshot", "test"):
-        code = side.queries.query(definition) or side.queries.rendered(definition).content
+        query = side.queries.query(definition)
+        code = replace(query, sql=query.sql.strip()) if query else side.analysis(unique_id).content
     else:
         analysis = side.analysis(unique_id)
         is_seed = definition.kind == "seed"

@@ -47,6 +47,8 @@ class Packages:
     ) -> None:
         """With no `tree`, all come from the manifest, and the vars that it lacks from `like`."""
         self.tree = tree
+        self.renders: bool = tree is not None or (like is not None and like.renders)
+        """Whether SQL comes from rendering: both sides of a comparison must take one route."""
         self.errors: dict[str, FalloutError] = {}
         """For each project file that is not YAML, why."""
         self.by_name: dict[str, Package] = {}
@@ -160,6 +162,10 @@ class Packages:
         """The root project's packages by origin, as asked for or as locked."""
         paths = (files.LOCK_FILE,) if locked else files.PACKAGE_FILES
         return {pin.origin: pin for pin in self._pins(self.tree, "", paths)} if self.tree else {}
+
+    @property
+    def lock_id(self) -> str | None:
+        return self.tree.files().get(files.LOCK_FILE) if self.tree else None
 
     @cached_property
     def other_projects(self) -> set[str]:

@@ -76,9 +76,9 @@ class Queries:
         compiled = directory.manifest.compiled(definition.unique_id)
         if compiled is None and not text:
             return Rendered(None, parents=parents, opacity=_without_code(definition))
-        if compiled is None or (text and (directory.packages.tree or "is_incremental" in text)):
+        if compiled is None or (text and (directory.packages.renders or "is_incremental" in text)):
             rendered = self.source.get(self.template(definition))
-            if directory.packages.tree or (rendered.sql and rendered.route != "compiled"):
+            if directory.packages.renders or (rendered.sql and rendered.route != "compiled"):
                 return rendered
             if compiled is None or rendered.sql:
                 return replace(rendered, parents=parents)
@@ -136,6 +136,9 @@ class Queries:
         if rendered.route == "compiled" and EPHEMERAL_PREFIX in sql:
             inlined = self._inlined(rendered.parents)
         yield from ((node.relation.rendered, node.unique_id) for node in nodes + inlined)
+        for node in inlined:
+            # Older versions of dbt name the CTE after the model, not after its alias.
+            yield EPHEMERAL_PREFIX + node.unique_id.rpartition(".")[2], node.unique_id
         read_by_inlined = [p for node in inlined for p in self._built_parents(node.unique_id)]
         known = {node.relation.rendered for node in nodes + read_by_inlined}
         for table in dict.fromkeys(words.dotted_tables(sql)):

@@ -242,6 +242,4 @@ class Revision:
                 from dbt_fallout.project.other_build import differing
 
                 ids |= differing(base, self)
-        return sorted(
-            each for each in ids | self._doubts.keys() if self.node(each) or base.node(each)
-        )
+        return sorted(ids | self._doubts.keys())

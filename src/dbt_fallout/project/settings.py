@@ -1,17 +1,17 @@
 """The environment that a project renders in, and the Jinja inside its YAML values."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
-from dbt_fallout.artifacts.locations import target_name
+from dbt_fallout.artifacts import locations
 from dbt_fallout.artifacts.manifest import ManifestIndex
 from dbt_fallout.artifacts.project_file import ProjectFile
-from dbt_fallout.domain.options import Options
 from dbt_fallout.domain.rendering import Settings
+from dbt_fallout.project.shared import Shared
 from dbt_fallout.templating.errors import RenderError
 from dbt_fallout.templating.values import render_value
 
+_USUAL_TARGET = "dev"
 _QUOTES = {'"': '""', "`": "``", "[": "[]"}
 
 
@@ -48,18 +48,17 @@ def has_jinja(value: object) -> bool:
 class Environment:
     """What is the same at every revision: the adapter, the target and the command's vars."""
 
-    def __init__(self, options: Options, project_dir: Path | None, index: ManifestIndex) -> None:
-        self.adapter = (options.adapter or index.adapter or "generic").lower()
+    def __init__(self, shared: Shared, index: ManifestIndex) -> None:
+        self.adapter = (shared.options.adapter or index.adapter or "generic").lower()
         self.index = index
-        self._options = options
-        self._project_dir = project_dir
-        self._target = options.target
+        self._shared = shared
+        self._target = shared.options.target or locations.dbt_variable("TARGET")
 
     def settings(self, root: ProjectFile, projects: Mapping[str, ProjectFile]) -> Settings:
         quoted = self.adapter != "snowflake"
         quoting = dict.fromkeys(("database", "schema", "identifier"), quoted) | self.index.quoting
         target = {
-            "name": self._target or "dev",
+            "name": self._target or _USUAL_TARGET,
             "type": self.adapter,
             "database": self.index.database,
             "schema": self.index.schema or "main",
@@ -70,14 +69,26 @@ class Environment:
             dbt_version=self.index.dbt_version or "1.11.0",
             target=target,
             vars={name: project.vars for name, project in projects.items()},
-            cli_vars=dict(self._options.vars or {}),
+            cli_vars=dict(self._shared.options.vars or {}),
             dispatch=root.dispatch,
             quoting=quoting | {k: v for k, v in root.quoting.items() if isinstance(v, bool)},
         )
         if self._target is None and root.profile:
-            found = target_name(self._project_dir, root.profile, Values(settings).text)
-            self._target = target["name"] = found or "dev"
+            self._target = target["name"] = self._default_target(root.profile, Values(settings))
         return settings
+
+    def _default_target(self, profile: str, values: Values) -> str:
+        """The target that dbt would pick."""
+        folder = self._shared.project_dir
+        path = locations.profiles_file(folder) if folder else None
+        name = locations.dbt_variable("PROFILE") or values.text(profile)
+        if path is None or name is None:
+            return _USUAL_TARGET
+        key = (str(path), path.stat().st_mtime_ns, name)
+        written = self._shared.cached(
+            "target", key, str, lambda: locations.default_target(path, name)
+        )
+        return values.text(written) or _USUAL_TARGET
 
     def spelled(self, *parts: str | None) -> str:
         """A relation's name, quoted as the manifest's are."""

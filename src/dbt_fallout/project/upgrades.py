@@ -39,7 +39,7 @@ def _changed(before: Packages, after: Packages) -> list[tuple[Pin, Pin | None]]:
     """The lock file decides, unless the change leaves it behind."""
     locked = before.pins(locked=True), after.pins(locked=True)
     asked = before.pins(locked=False), after.pins(locked=False)
-    old, new = locked if all(locked) and locked[0] != locked[1] else asked
+    old, new = locked if all(locked) and before.lock_id != after.lock_id else asked
     changed: list[tuple[Pin, Pin | None]] = []
     for origin, pin in old.items():
         moved = next((p for p in new.values() if p.likely_names & pin.likely_names), None)

@@ -116,7 +116,7 @@ class Workspace:
         self.close()
 
     def _render_early(self, text: str) -> str | None:
-        environment = Environment(self.options, self.project_dir, ManifestIndex())
+        environment = Environment(Shared(self.options, self.project_dir, Cache()), ManifestIndex())
         return Values(environment.settings(ProjectFile("project"), {})).text(text)
 
     @cached_property
@@ -147,7 +147,7 @@ class Workspace:
 
     @cached_property
     def _environment(self) -> Environment:
-        return Environment(self.options, self.project_dir, self._manifest.index)
+        return Environment(self._shared, self._manifest.index)
 
     @cached_property
     def _evidence(self) -> Evidence:

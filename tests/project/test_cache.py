@@ -1,0 +1,171 @@
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+
+from dbt_fallout.project.cache import FILE_NAME, Cache
+from tests.support.revisions import built_model, tree, workspace, write_build
+
+WRITER = """
+import sys, pathlib
+from dbt_fallout.project.cache import Cache
+for round in range(int(sys.argv[2])):
+    cache = Cache(pathlib.Path(sys.argv[1]))
+    for n in range(50):
+        assert cache.get("n", (round, n), str) in (None, str(n) * 500)
+        cache.put("n", (round, n), str(n) * 500)
+    cache.close()
+    print(flush=True)
+"""
+
+
+def filled(folder, count=200, **options):
+    cache = Cache(folder, **options)
+    for n in range(count):
+        cache.put("n", n, str(n) * 500)
+    cache.close()
+
+
+def survivors(folder, count=200):
+    cache = Cache(folder)
+    values = {n: cache.get("n", n, str) for n in range(count)}
+    cache.close()
+    assert all(value in (None, str(n) * 500) for n, value in values.items())
+    return sum(value is not None for value in values.values())
+
+
+def test_values_outlive_the_process_and_keep_their_type(tmp_path):
+    filled(tmp_path)
+
+    assert survivors(tmp_path) == 200
+    assert Cache(tmp_path).get("n", 1, int) is None
+    assert (tmp_path / ".gitignore").read_text(encoding="utf-8") == "*\n"
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_damage_is_a_miss_and_never_a_wrong_value(tmp_path, seed):
+    filled(tmp_path)
+    chance, data = random.Random(seed), bytearray((tmp_path / FILE_NAME).read_bytes())
+    for _ in range(60):
+        data[chance.randrange(100 if seed % 4 == 0 else len(data))] = chance.randrange(256)
+    (tmp_path / FILE_NAME).write_bytes(data[: len(data) // 2] if seed % 4 == 1 else data)
+
+    assert survivors(tmp_path) < 200
+    for _ in range(2):
+        filled(tmp_path)
+    assert survivors(tmp_path) > 150
+
+
+def test_a_folder_that_cannot_be_written_is_done_without(tmp_path):
+    (tmp_path / "file").touch()
+    filled(tmp_path / "file" / "cache")
+
+    assert survivors(tmp_path / "file" / "cache") == 0
+
+
+def test_its_size_is_bounded_and_the_newest_stay(tmp_path):
+    for round in range(20):
+        cache = Cache(tmp_path, max_bytes=200_000)
+        for n in range(50):
+            cache.put("n", (round, n), "x" * 1000)
+        cache.close()
+
+    assert (tmp_path / FILE_NAME).stat().st_size < 350_000
+    assert Cache(tmp_path).get("n", (19, 0), str) and not Cache(tmp_path).get("n", (0, 0), str)
+
+
+def test_writers_may_overlap_or_be_killed(tmp_path):
+    def start(rounds):
+        command = [sys.executable, "-c", WRITER, str(tmp_path), str(rounds)]
+        return subprocess.Popen(command, stdout=subprocess.PIPE)
+
+    with start(10**6) as doomed, start(20) as first, start(20) as second:
+        for _ in range(5):
+            doomed.stdout.readline()
+        doomed.kill()
+        assert (first.wait(), second.wait()) == (0, 0)
+    assert Cache(tmp_path).get("n", (0, 7), str) == "7" * 500
+
+
+def answers(project):
+    return [
+        (
+            node,
+            project.analysis(node.unique_id),
+            project.properties(node.unique_id),
+            project.consumers(node.unique_id),
+            project.parents(node.unique_id),
+            project.possible_children(node.unique_id),
+        )
+        for node in project.nodes()
+    ]
+
+
+def random_edit(chance):
+    n = chance.randrange(1, 16)
+    parent = f"{{{{ ref('m{chance.randrange(n)}') }}}}"
+    column = chance.choice("abc")
+    tested = f"{{name: {column}, tests: [unique]}}"
+    return chance.choice([
+        {f"models/m{n}.sql": f"select * from {parent}"},
+        {f"models/m{n}.sql": f"select {{{{ f() }}}}, {column} as k from {parent}"},
+        {f"models/m{n}.sql": f"select {{{{ var('v') }}}} from {{{{ ref('m' ~ {n - 1}) }}}}"},
+        {f"models/m{n}.sql": None},
+        {"models/m0.sql": f"select 1 as a, 2 as {column}2"},
+        {"macros/f.sql": f"{{% macro f() %}}{column}{{% endmacro %}}"},
+        {"dbt_project.yml": f"name: shop\nvars: {{v: {column}}}"},
+        {"models/m.yml": f"models: [{{name: m{n}, columns: [{tested}]}}]"},
+        {"models/m.yml": f"models: [{{name: m{n}, config: {{enabled: false}}}}]"},
+    ])  # fmt: skip
+
+
+def test_cached_and_uncached_answers_agree_and_no_difference_goes_unnamed(tmp_path):
+    chance = random.Random(1)
+    files = {f"models/m{n + 1}.sql": f"select a from {{{{ ref('m{n}') }}}}" for n in range(15)}
+    files["models/m0.sql"] = "select 1 as a"
+    for _ in range(40):
+        before, files = files, files | random_edit(chance)
+        results = []
+        for cache in (True, False):
+            with workspace(tmp_path, cache=cache) as opened:
+                base, head = opened.at(tree(before)), opened.at(tree(files))
+                results.append((head.edited_since(base), answers(head)))
+        assert results[0] == results[1]
+        for node in head.nodes():
+            old, new = (side.directory.definition(node.unique_id) for side in (base, head))
+            if not old or base.queries.rendered(old).sql != head.queries.rendered(new).sql:
+                assert node.unique_id in results[0][0]
+
+
+def test_a_warm_run_reads_only_what_it_asks_about(tmp_path):
+    files = {f"models/m{n + 1}.sql": f"select a from {{{{ ref('m{n}') }}}}" for n in range(50)}
+    for revision in (tree(files), warm := tree(files)):
+        with workspace(tmp_path) as opened:
+            assert opened.at(revision).possible_children("model.shop.m7") == ["model.shop.m8"]
+
+    assert set(warm.reads) == {"models/m7.sql", "models/m8.sql"}
+
+
+def test_a_rewritten_manifest_is_noticed_between_runs_and_during_one(tmp_path):
+    def build(schema):
+        write_build(tmp_path / "target", [built_model(n, "select 1", schema=schema) for n in "ab"])
+
+    files = {"models/a.sql": "select 1", "models/b.sql": "select 1"}
+    for schema in ("one", "second"):
+        build(schema)
+        with workspace(tmp_path) as opened:
+            shop = opened.at(tree(files))
+            assert shop.find("a").relation.schema == schema
+    build("the_third")
+    assert shop.find("b").relation.schema == "the_third"
+
+
+def test_nothing_is_written_into_a_read_only_target(tmp_path):
+    target = write_build(tmp_path / "target")
+    target.chmod(0o555)
+    with workspace(tmp_path) as opened:
+        assert len(answers(opened.at(tree({"models/a.sql": "select 1"})))) == 1
+
+    assert os.listdir(target) == ["manifest.json"]

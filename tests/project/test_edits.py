@@ -1,0 +1,123 @@
+import pytest
+
+from tests.support.revisions import short, tree, workspace
+
+BASE = {
+    "dbt_project.yml": """
+        name: shop
+        vars: {rate: 1, chained: "{{ var('rate') }}", other: 2}
+        models:
+          shop:
+            marts: {+materialized: table}
+            hooked: {+post-hook: "{{ audit() }}"}
+    """,
+    "packages.yml": "packages: [{local: lib}, {package: acme/dbt_tools, version: 1.0.0}]",
+    "lib/dbt_project.yml": "name: lib",
+    "lib/macros/l.sql": "{% macro half(x) %}{{ x }} / 2{% endmacro %}",
+    "macros/m.sql": """
+        {% macro cents(x) %}{{ adapter.dispatch('cents')(x) }}{% endmacro %}
+        {% macro default__cents(x) %}{{ x }} / 100{% endmacro %}
+        {% macro audit() %}select 'audit'{% endmacro %}
+        {% test positive(model, column_name) %}select 'positive'{% endtest %}
+    """,
+    "models/a.sql": "select {{ cents('amount') }} as x from {{ source('raw', 't') }}",
+    "models/b.sql": "select {{ var('chained') }} as x from {{ ref('users') }}",
+    "models/c.sql": "select {{ lib.half(1) }} as x",
+    "models/d.sql": "select {{ tools.one() }} as x",
+    "models/hooked.sql": "select 1 as x",
+    "models/marts/m.sql": "select 1 as x",
+    "models/users_v1.sql": "select 1 as x",
+    "models/users_v2.sql": "select 2 as x",
+    "models/m.yml": """
+        sources: [{name: raw, tables: [{name: t}, {name: u}]}]
+        models:
+          - {name: c, columns: [{name: x, tests: [positive]}]}
+          - {name: users, latest_version: 1, versions: [{v: 1}, {v: 2}]}
+        exposures: [{name: e, depends_on: [ref('d')]}]
+        unit_tests: [{name: u, model: m, expect: {format: csv, fixture: f}}]
+    """,
+    "seeds/s.csv": "id\n1\n",
+    "tests/t.sql": "select x from {{ ref('a') }}",
+    "tests/fixtures/f.csv": "x\n1\n",
+}
+EDITS = {
+    "a model": ("models/a.sql", "as x", "as y", ["a"]),
+    "a seed": ("seeds/s.csv", "1", "2", ["s"]),
+    "a dispatched macro": ("macros/m.sql", "/ 100", "/ 1000", ["a"]),
+    "a hook's macro": ("macros/m.sql", "'audit'", "'log'", ["hooked"]),
+    "a generic test": ("macros/m.sql", "'positive'", "x", ["c"]),
+    "a local package's macro": ("lib/macros/l.sql", "/ 2", "/ 3", ["c"]),
+    "a var within a var": ("dbt_project.yml", "rate: 1", "rate: 2", ["b"]),
+    "an unused var": ("dbt_project.yml", "other: 2", "other: 3", []),
+    "a folder's config": ("dbt_project.yml", "table", "view", ["m"]),
+    "one table of a source": ("models/m.yml", "{name: t}", "{name: t, identifier: z}", ["raw.t"]),
+    "a comment in yaml": ("models/m.yml", "models:", "models:  # ours", []),
+    "the latest version": (
+        "models/m.yml",
+        "version: 1",
+        "version: 2",
+        ["b", "users.v1", "users.v2"],
+    ),
+    "an exposure": ("models/m.yml", "ref('d')", "ref('a')", ["a", "d"]),
+    "a singular test": ("tests/t.sql", "'a'", "'c'", ["a", "c"]),
+    "a fixture": ("tests/fixtures/f.csv", "x", "y", ["m"]),
+    "a package's version": ("packages.yml", "1.0.0", "1.1.0", ["d"]),
+}
+
+
+@pytest.fixture
+def sides(tmp_path):
+    installed = tmp_path / "dbt_packages" / "tools"
+    (installed / "macros").mkdir(parents=True)
+    (installed / "dbt_project.yml").write_text("name: tools", encoding="utf-8")
+    (installed / "macros/o.sql").write_text("{% macro one() %}1{% endmacro %}", encoding="utf-8")
+    opened = workspace(tmp_path)
+    return lambda changes: (opened.at(tree(BASE)), opened.at(tree(BASE | changes)))
+
+
+def edit(path, old, new):
+    assert old in BASE[path]
+    return {path: BASE[path].replace(old, new)}
+
+
+@pytest.mark.parametrize(("path", "old", "new", "expected"), EDITS.values(), ids=EDITS)
+def test_an_edit_names_the_nodes_that_it_may_change(sides, path, old, new, expected):
+    base, head = sides(edit(path, old, new))
+    assert short(head.edited_since(base)) == expected
+
+
+def test_files_that_come_go_or_are_ignored_count(sides):
+    base, head = sides({"models/d.sql": None, "models/n.sql": "select 1", ".dbtignore": "marts/"})
+    assert short(head.edited_since(base)) == ["d", "m", "n"]
+
+
+def test_a_hooks_macro_is_part_of_how_a_model_is_built(sides):
+    base, head = sides(edit("macros/m.sql", "'audit'", "'log'"))
+    before, after = (side.properties("model.shop.hooked").build_config for side in (base, head))
+    assert before != after
+
+
+def test_a_source_that_points_elsewhere_has_other_content(sides):
+    base, head = sides(edit("models/m.yml", "{name: t}", "{name: t, identifier: z}"))
+
+    assert base.analysis("source.shop.raw.t").content != head.analysis("source.shop.raw.t").content
+    assert base.analysis("source.shop.raw.u") == head.analysis("source.shop.raw.u")
+
+
+def test_the_users_of_an_upgraded_package_are_unknown(sides):
+    base, head = sides(edit("packages.yml", "1.0.0", "1.1.0"))
+    head.edited_since(base)
+
+    assert base.analysis("model.shop.d").opacity is None
+    assert (
+        head.analysis("model.shop.d").opacity.detail == "the package tools goes from 1.0.0 to 1.1.0"
+    )
+
+
+def test_a_wider_range_that_locks_the_same_version_is_no_upgrade(tmp_path, sides):
+    lock = "packages: [{package: acme/dbt_tools, name: tools, version: 1.0.0}]\nsha1_hash: %s"
+    opened = workspace(tmp_path)
+    base = opened.at(tree(BASE | {"package-lock.yml": lock % "a"}))
+    wider = edit("packages.yml", "1.0.0", "['>=1.0.0', '<2']") | {"package-lock.yml": lock % "b"}
+
+    assert opened.at(tree(BASE | wider)).edited_since(base) == []
