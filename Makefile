@@ -10,7 +10,7 @@ export DO_NOT_TRACK := 1
 DBT_1.8 := 'dbt-core~=1.8.10' 'dbt-duckdb~=1.8.4'
 DBT_1.12 := dbt-core==1.12.0 dbt-duckdb==1.12.0 dbt-core-experimental-parser==2.0.0a4
 
-.PHONY: help demo test lint pytest format test-dbt test-installs constraints clean
+.PHONY: help demo test lint pytest format test-dbt test-installs oracle benchmark constraints clean
 .PRECIOUS: .venv-dbt-%/ready
 
 help: ## List the targets
@@ -44,6 +44,13 @@ test-dbt-%: .venv-dbt-%/ready
 
 test-installs: $(VENV)/ready ## Install the wheel, the sdist and a git URL on Python 3.10 and 3.13
 	$(BIN)/pytest -n 2 -ra -m installs tests/packaging $(ARGS)
+
+oracle: $(VENV)/ready ## Hold verdicts against the data that edits change; ARGS=--help lists options
+	$(BIN)/python -m benchmarks.oracle $(ARGS)
+
+benchmark: $(VENV)/ready ## Time dbt-fallout beside ODS; ARGS=--help lists options
+	$(BIN)/python -m pip install --quiet opendatasuite==0.0.2
+	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 constraints: ## Pin what is new in pyproject.toml and requirements-dev.txt (needs uv)
 	uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
