@@ -34,6 +34,9 @@ def other_renderings(before, after, given=None, given_after=None):
         "{% set a = target.name %}{% set b = a == 'prod' %}{% if b %}EDIT{% endif %}",
         "{% set n = namespace() %}{% set n.p = var('p', 0) %}{% if n.p %}EDIT{% endif %}",
         "{% set n = 'EDIT' %}" + PROD + "{{ n }}{% endif %}",
+        "{% set by = {'dev': 'a', 'prod': 'EDIT'} %}{{ by[target.name] }}",
+        "{{ {'prod': 'EDIT'}.get(target.name, 'a') }}",
+        "{{ target.name == 'prod' and 'EDIT' or 'a' }}",
         "{{ only_prod('EDIT') }}",
         "{% if is_prod() %}EDIT{% endif %}",
         "{{ when(var('on', false), 'EDIT') }}",
@@ -73,6 +76,11 @@ def test_conditions_that_the_environment_does_not_decide_are_left_out():
         "{{ when(false, 'x') }}" + PROD + "{{ exceptions.raise_compiler_error('no') }}{% endif %}"
     )
     assert Given(MACROS).sql_source().untaken(template(text)) == {}
+
+
+def test_a_name_that_only_the_branch_still_uses_counts():
+    text = "select 1 from t p where 1 = 1 and 2 = 2 and 3 = 3 " + PROD + "and p.x{% endif %}"
+    assert other_renderings(text, text.replace("t p", "t q"))
 
 
 def test_a_var_or_macro_used_only_in_the_branch_counts():

@@ -37,6 +37,12 @@ def test_a_remembered_rendering_follows_everything_that_it_read(monkeypatch):
     assert len(seen) == len(edits)
 
 
+def test_it_follows_the_config_that_it_read():
+    cache = Cache()
+    for config, sql in (({"k": 1}, "1"), ({"k": 2}, "2")):
+        assert Given().sql_source(cache).get(template("{{ config.get('k') }}", **config)).sql == sql
+
+
 PROGRAM = """
 import pathlib, sys
 from dbt_fallout.project.cache import Cache

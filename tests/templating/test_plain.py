@@ -1,5 +1,6 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from dbt_fallout.templating.facts import Facts, Reads
 from dbt_fallout.templating.plain import literal_config, render_plain
@@ -30,7 +31,9 @@ NOT_PLAIN = [
 
 def both(parts):
     it, facts = template("".join(parts)), Facts(Given())
-    return render_plain(it.text, it.node, facts), render(it, Reads(facts, it.node))
+    return render_plain(it.text, it.node, facts), replace(
+        render(it, Reads(facts, it.node)), steps=0
+    )
 
 
 @settings(derandomize=True, max_examples=300, deadline=None, database=None)

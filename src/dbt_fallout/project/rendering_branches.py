@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import lru_cache
 
 from dbt_fallout.domain.rendering import Template
 from dbt_fallout.templating.agreement import common_prefix
@@ -15,8 +16,13 @@ UNEXPLORED = "a branch that was not rendered"
 """Stands for every branch that no rendering shows."""
 
 _THEN = ", then "
-_MAX_RENDERINGS = 96
+_MIN_RENDERINGS, _MAX_RENDERINGS = 2, 96
+_MAX_STEPS = 100_000
+"""For all renderings of one template. Unlike a time limit, it falls alike on every run."""
 _CONTEXT = 6
+
+_conditional_code = lru_cache(maxsize=4096)(conditional_code)
+_sql_tokens = lru_cache(maxsize=16)(sql_tokens)
 
 
 def flipped_by(condition: str) -> frozenset[str]:
@@ -29,7 +35,8 @@ def untaken_branches(
     """A condition met only once another is flipped, as an `elif` is, is named after both."""
     found: dict[str, str] = {}
     waiting = deque((condition, taken) for condition in taken.conditions)
-    for _ in range(_MAX_RENDERINGS):
+    has_gaps = False
+    for _ in range(min(_MAX_RENDERINGS, max(_MAX_STEPS // (taken.steps + 1), _MIN_RENDERINGS))):
         if not waiting:
             break
         condition, before = waiting.popleft()
@@ -39,10 +46,10 @@ def untaken_branches(
                 found[condition] = difference
         # dbt could not build the model in an environment that the template refuses.
         elif after.failure.cause != "refused":
-            found[UNEXPLORED] = unexplored()
+            has_gaps = True
         new = (c for c in after.conditions if c not in before.conditions + taken.conditions)
         waiting.extend((f"{condition}{_THEN}{inner}", after) for inner in new)
-    if waiting:
+    if waiting or has_gaps:
         found[UNEXPLORED] = unexplored()
     return found
 
@@ -52,7 +59,7 @@ def hidden_code(template: Template, facts: Facts) -> str:
     package = template.node.package
     used = closure(template.text, package, facts).macros
     own = (macro for macro in used if macro.package in (package, facts.settings.project))
-    hiding = {macro.name: code for macro in own if (code := conditional_code(macro.source))}
+    hiding = {macro.name: code for macro in own if (code := _conditional_code(macro.source))}
     # An implementation is called by the name that dispatches to it.
     called = [name.rpartition("__")[2] for name in hiding]
     code = "".join((conditional_code(template.text, called), *hiding.values()))
@@ -67,8 +74,10 @@ def _difference(before: Outcome, after: Outcome) -> str:
         return digest(config) if before.config != after.config else ""
     start = common_prefix(old, new)
     end = common_prefix(old[start:][::-1], new[start:][::-1])
-    return digest(config, new[max(start - _CONTEXT, 0) : len(new) - end + _CONTEXT])
+    # Which of its names the rest of the SQL has: an alias may be renamed everywhere but here.
+    shared = sorted(set(new[start : len(new) - end]).intersection(old))
+    return digest(config, new[max(start - _CONTEXT, 0) : len(new) - end + _CONTEXT], shared)
 
 
 def _tokens(outcome: Outcome) -> list[str]:
-    return sql_tokens(f"{outcome.sql or ''}\n{outcome.incremental_sql or ''}")
+    return _sql_tokens(f"{outcome.sql or ''}\n{outcome.incremental_sql or ''}")

@@ -18,6 +18,7 @@ _VARIANTS = 4
 class _Variant(Struct, frozen=True, array_like=True):
     record: list[tuple[Question, str]]
     outcome: Outcome
+    config: str
 
 
 class Renderings:
@@ -42,10 +43,13 @@ class Renderings:
     def _outcome(self, template: Template, flipped: frozenset[str] | None) -> Outcome:
         if plain := render_plain(template.text, template.node, self.facts):
             return plain
-        key = digest(self._environment, template, None if flipped is None else sorted(flipped))
+        mode = None if flipped is None else sorted(flipped)
+        code = (template.node, template.text, template.version, template.config.get("materialized"))
+        key, config = digest(self._environment, code, mode), digest(template.config)
         variants = self._cache.get("rendering", key, list[_Variant]) or []
         for variant in variants:
-            if still_true(variant.record, self.facts, template.node):
+            same_config = variant.config == config or not variant.outcome.read_config
+            if same_config and still_true(variant.record, self.facts, template.node):
                 return variant.outcome
 
         from dbt_fallout.templating.renderer import declare, render
@@ -54,6 +58,6 @@ class Renderings:
         outcome = declare(template, reads) if flipped is None else render(template, reads, flipped)
         # Running out of time or stack may not happen again.
         if not outcome.failure or outcome.failure.cause != "limit":
-            newest = _Variant(list(reads.record.items()), outcome)
+            newest = _Variant(list(reads.record.items()), outcome, config)
             self._cache.put("rendering", key, [newest, *variants][:_VARIANTS])
         return outcome

@@ -65,6 +65,15 @@ class Conditions:
         origin = self._origin(text, before)
         return value if origin is None else Traced(value, origin)
 
+    def key(self, text: str, table: Any, before: int, key: Any) -> Any:
+        """Picking from a dictionary by a setting hides its other entries, as an `if` would."""
+        origin = self._origin(text, before) if isinstance(table, dict) else None
+        # A loop over a var picks each of its entries in turn.
+        if origin is None or "each of " in origin:
+            return key
+        others = [other for other in table if other != key and self.flips(f"{origin} == {other!r}")]
+        return others[0] if others else key
+
     def loop(self, names: tuple[str, ...], text: str, before: int, items: Iterable[Any]) -> Any:
         origin = self._origin(text, before)
         self._bind(names, origin and f"each of {origin}")

@@ -59,9 +59,29 @@ class Following(NodeTransformer):
             node.test = _followed("test", node.test, test)
         return node
 
+    def visit_Or(self, node: nodes.Or) -> nodes.Node:
+        """`a and b or c` is another way to write `b if a else c`."""
+        choice = node.left if isinstance(node.left, nodes.And) else None
+        text = describe(choice.left) if choice else ""
+        self.generic_visit(node)
+        if choice:
+            choice.left = _followed("test", choice.left, text)
+        return node
+
+    def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
+        text = describe(node.arg)
+        self.generic_visit(node)
+        if "\0" in text and _is_table(node.node) and not isinstance(node.arg, nodes.Slice):
+            node.arg = _followed("key", node.arg, text, node.node)
+        return node
+
     def visit_Call(self, node: nodes.Call) -> nodes.Node:
         texts = [describe(arg) for arg in (*node.args, *(k.value for k in node.kwargs))]
         self.generic_visit(node)
+        match node:
+            case nodes.Call(node=nodes.Getattr(node=table, attr="get"), args=[key, *_]):
+                if "\0" in texts[0] and _is_table(table):
+                    node.args[0] = _followed("key", key, texts[0], table)
         node.args = [_argument(arg, text) for arg, text in zip(node.args, texts, strict=False)]
         for keyword, text in zip(node.kwargs, texts[len(node.args) :], strict=True):
             keyword.value = _argument(keyword.value, text)
@@ -74,6 +94,15 @@ def _followed(hook: str, value: nodes.Node, *args: Any) -> nodes.Expr:
 
 def _argument(value: nodes.Expr, text: str) -> nodes.Expr:
     return _followed("argument", value, text) if "\0" in text else value
+
+
+def _is_table(node: nodes.Node) -> bool:
+    """Whether it may be a dictionary of values, and can be evaluated twice without effect."""
+    if isinstance(node, nodes.Call):
+        return describe(node.node) == "\0var\0"
+    return isinstance(node, nodes.Name) or (
+        isinstance(node, nodes.Dict) and node.find(nodes.Call) is None
+    )
 
 
 def _names(target: nodes.Node) -> tuple[str, ...]:

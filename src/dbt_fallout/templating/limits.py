@@ -29,14 +29,14 @@ class Budget:
 
     def __init__(self) -> None:
         self._deadline = time.thread_time() + MAX_SECONDS
-        self._steps = 0
+        self.steps = 0
         self._size = 0
 
     def step(self) -> None:
-        self._steps += 1
-        if self._steps > MAX_STEPS:
+        self.steps += 1
+        if self.steps > MAX_STEPS:
             raise LimitError(f"its Jinja takes more than {MAX_STEPS:,} steps")
-        if not self._steps % 16 and time.thread_time() > self._deadline:
+        if not self.steps % 16 and time.thread_time() > self._deadline:
             raise _too_slow()
 
     def made(self, value: T) -> T:

@@ -30,7 +30,8 @@ def _plain(value: Any) -> Any:
 def _resolved(run: Run) -> dict[str, Any]:
     run.read_config = True
     run.influences.add("settings")
-    return copy.deepcopy(_DEFAULTS | run.config)
+    config: dict[str, Any] = copy.deepcopy(_DEFAULTS | run.config)
+    return config | {"tags": [config["tags"]]} if isinstance(config["tags"], str) else config
 
 
 class Config:

@@ -97,7 +97,7 @@ class OfflineAdapter:
         if not run.ask("exists", node.unique_id):
             return None
         return (
-            None if run.conditions.flips(f"{node.name} exists") else run.relations.of(node, "table")
+            None if run.conditions.flips("the relation exists") else run.relations.of(node, "table")
         )
 
     def get_columns_in_relation(self, relation: Any) -> list[Column] | UnknownColumns:

@@ -28,6 +28,10 @@ class Outcome(Struct, frozen=True, array_like=True):
     """What dbt may have seen otherwise: `volatile`, `warehouse`, `settings`."""
     printed: tuple[str, ...] = ()
     """The settings that it read and that stand in the SQL as they are."""
+    steps: int = 0
+    """How much work it was."""
+    read_config: bool = False
+    """Whether it depends on more of the node's config than `materialized`."""
 
 
 _HOOKS = {"pre-hook": "pre_hook", "post-hook": "post_hook"}

@@ -54,6 +54,8 @@ def render(template: Template, reads: Reads, flipped: frozenset[str] = frozenset
         tuple(conditions.met),
         influences,
         printed,
+        sum(run.steps for run in runs),
+        any(run.read_config for run in runs),
     )
 
 
@@ -66,6 +68,7 @@ def declare(template: Template, reads: Reads) -> Outcome:
         parents=tuple(run.parents.values()),
         config=run.config_calls,
         failure=result if isinstance(result, Failure) else None,
+        read_config=run.read_config,
     )
 
 
@@ -82,9 +85,10 @@ def _attempt(run: Run, *, is_sql: bool = True) -> str | Failure:
     token = CONDITIONS.set(run.conditions)
     code = None
     try:
-        with budgeted():
+        with budgeted() as budget:
             code = compiled(text, followed=True)
             sql = Namespace(run).render(text)
+        run.steps = budget.steps
         check_stars(sql)
         sql = with_subqueries(sql, run.subqueries)
         return settle(sql) if is_sql else sql

@@ -46,6 +46,7 @@ class Run:
         self.influences: set[str] = set()
         self.values: list[Any] = []
         self.subqueries: dict[str, str] = {}
+        self.steps = 0
         self.read_config = False
         self.asked_if_built = False
 

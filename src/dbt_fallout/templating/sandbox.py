@@ -138,6 +138,7 @@ def _environment() -> _Sandbox:
         "test": lambda *args: CONDITIONS.get().test(*args),
         "assign": lambda *args: CONDITIONS.get().assign(*args),
         "argument": lambda *args: CONDITIONS.get().argument(*args),
+        "key": lambda *args: CONDITIONS.get().key(*args),
         "loop": lambda *args: CONDITIONS.get().loop(*args),
     }
     filters.update({f"fallout_{name}": _at_run_time(hook) for name, hook in hooks.items()})
