@@ -84,8 +84,10 @@ def test_duckdb_agrees_on_names_and_problems(dialect, sql, expected):
         "select " + "not " * 50_000 + "a from t",
         "select " + "case when a then " * 3000 + "1" + " end" * 3000 + " from t",
         "select " + " + ".join(["a"] * 20_000) + " from t",
+        "select " + "date(" * 100 + "a" + ")" * 100 + " from t",
+        "select " + "struct(" * 100 + "a" + ")" * 100 + " from t",
     ],
-    ids=["parentheses", "prefixes", "cases", "sum"],
+    ids=["parentheses", "prefixes", "cases", "sum", "backtracking", "structs"],
 )
 def test_absurd_nesting_is_opaque_and_no_crash(sql):
     assert "nests" in analysed(sql, TABLES).opacity.detail

@@ -14,10 +14,14 @@ from dbt_fallout.domain.dialects import GENERIC
 
 MAX_CHARACTERS = 4_000_000
 MAX_NESTING = 150
+MAX_STRUCT_NESTING = 16
+_SPARE_NODES = 300_000
+_NODES_PER_TOKEN = 10
 
 _OPENS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
 _CLOSES = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END})
 _PREFIXES = frozenset({TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE})
+_NESTING = _OPENS | _CLOSES | _PREFIXES | {TokenType.STRUCT, TokenType.OBJECT, TokenType.NESTED}
 _TOKEN_DUMP = re.compile(r"<Token token_type: [\w.]+, text: (.*?), line: .*")
 
 # sqlglot logs a warning where it gives up on a statement. We report that as an opacity.
@@ -53,10 +57,14 @@ def parse(sql: str, dialect: str) -> Parsed:
     try:
         tokens = reader.tokenize(sql)
         _check_nesting(tokens)
-        trees = reader.parser().parse(tokens, sql)
+        # The parser backtracks, at a cost that can double with each nested call or bare join.
+        budget = _SPARE_NODES + _NODES_PER_TOKEN * len(tokens)
+        trees = reader.parser(max_nodes=budget).parse(tokens, sql)
     except ParseError as error:
         first = error.errors[0] if error.errors else {}
         cause = _TOKEN_DUMP.sub(r"'\1'", str(first.get("description") or "syntax error"))
+        if cause.startswith("Maximum number"):
+            raise UnreadableError("its SQL nests in a way that takes too long to parse") from error
         if cause.startswith("Required keyword"):
             cause = "an expression is incomplete"
         near = f" near '{first['highlight'][:40]}'" if first.get("highlight") else ""
@@ -75,17 +83,20 @@ def parse(sql: str, dialect: str) -> Parsed:
 def _check_nesting(tokens: list[Token]) -> None:
     """The compiled parser recurses on the C stack, where an overflow kills the process."""
     depth = prefixes = 0
+    structs: list[int] = []
     for token in tokens:
         kind = token.token_type
+        if kind not in _NESTING:
+            prefixes = 0
+            continue
         if kind in _OPENS:
             depth += 1
         elif kind in _CLOSES:
             depth = max(depth - 1, 0)
-            continue
         elif kind in _PREFIXES:
             prefixes += 1
         else:
-            prefixes = 0
-            continue
-        if depth + prefixes > MAX_NESTING:
-            raise UnreadableError(f"its SQL nests deeper than {MAX_NESTING} levels", token.line)
+            # Each of these is first tried as a type, which doubles the work and makes no nodes.
+            structs = [*(outer for outer in structs if outer < depth), depth]
+        if depth + prefixes > MAX_NESTING or len(structs) > MAX_STRUCT_NESTING:
+            raise UnreadableError("its SQL nests too deeply", token.line)
