@@ -190,6 +190,20 @@ def test_declared_config_needs_no_columns_and_no_warehouse():
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "{{ config(a=var('n', 1)) }} select {{ idle() }} {% if 1 %}2{% endif %}",
+        "{{ config(a=0) }} {{ sets() }}",
+        "{% set n = 1 %}{{ config(a=n) }}",
+        "{{ config(a=1) }}{% if false %}{{ config(a=2) }}{% endif %}",
+    ],
+)
+def test_config_alone_is_the_declared_config(text):
+    source = Given({"shop": macro("idle", "1") + macro("sets", "{{ config(a=1) }}")}).sql_source()
+    assert source.config(template(text)) == source.declared(template(text)).config == {"a": 1}
+
+
+@pytest.mark.parametrize(
     ("text", "detail", "line"),
     [
         ("select\n{% if %}", "Jinja syntax error", 2),

@@ -1,6 +1,9 @@
 """A node's SQL at one revision: rendered by us and checked against dbt's, or else dbt's own."""
 
-from typing import TYPE_CHECKING
+import re
+from typing import TYPE_CHECKING, Any
+
+from msgspec.structs import replace
 
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.nodes import Node
@@ -21,11 +24,12 @@ from dbt_fallout.templating.facts import Facts
 from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
 from dbt_fallout.templating.locate import names, source_line
 from dbt_fallout.templating.outcome import Failure, Outcome
-from dbt_fallout.templating.scan import references
+from dbt_fallout.templating.scan import leading_config, references
 
 if TYPE_CHECKING:
     from dbt_fallout.project.compile import Compiler
 
+_SETS_CONFIG = re.compile(r"\bconfig\s*(\(|\.set\b)")
 _COMPILE = "Run `dbt compile`, or pass --compile."
 _REMEDIES = {
     "warehouse": _COMPILE,
@@ -107,6 +111,15 @@ class SqlSource:
         outcome = self._renderings.declare(template)
         return Rendered("", None, self._parents(template, outcome), outcome.config)
 
+    def config(self, template: Template) -> dict[str, Any]:
+        """`declared().config`, from just the `config()` calls where nothing else sets any."""
+        calls, rest = leading_config(template.text)
+        used = closure(rest, template.node.package, self._facts)
+        code = (rest, *(macro.source for macro in used.macros), *map(str, used.vars))
+        if not any(_SETS_CONFIG.search(text) for text in code):
+            template = replace(template, text=calls)
+        return self._renderings.declare(template).config
+
     def locate(self, template: Template, line: int | None, name: str | None = None) -> int | None:
         """The line of `template.text` for a line of its rendered SQL, on which `name` stands."""
         rendered = self.get(template)
@@ -137,7 +150,7 @@ class SqlSource:
             if sql_tokens(sql) != sql_tokens(outcome.sql):
                 return Rendered(outcome.sql, sql, parents, outcome.config, route="compiled")
         if problem:
-            opacity = Opacity(opacity.status, opacity.reason, opacity.detail, problem, opacity.line)
+            opacity = replace(opacity, remedy=problem)
         return Rendered(None, None, parents, outcome.config, opacity, content)
 
     def _dbts_sql(

@@ -65,7 +65,7 @@ class _Catalogued:
 
 def check_rendering(revision: Revision) -> RenderCheck:
     """It uses the manifest's texts and macros, so that later edits do not count as differences."""
-    directory, evidence, catalog = revision.directory, revision.evidence, revision._catalog
+    directory, evidence, catalog = revision.directory, revision.evidence, revision.catalog
     host = RenderingHost(directory, catalog, revision, lambda each: revision.analysis(each).shape)
     # What dbt saw is not recorded: the project as it would be built, the catalog, or nothing.
     catalogued, empty = _Catalogued(catalog.columns), _Catalogued(lambda _: ())

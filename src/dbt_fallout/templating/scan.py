@@ -56,6 +56,20 @@ def mentions(text: str) -> Mentions:
     )
 
 
+def leading_config(text: str) -> tuple[str, str]:
+    """The `config()` calls that come before any statement, and the Jinja that is left."""
+    calls: list[str] = []
+    rest: list[str] = []
+    after_statement = False
+    for piece in pieces(text):
+        after_statement = after_statement or piece.kind in ("block", "broken")
+        if piece.kind == "value" and not after_statement and piece.inside.startswith("config("):
+            calls.append(f"{{{{ {piece.inside} }}}}")
+        elif piece.kind not in ("data", "comment"):
+            rest.append(piece.text)
+    return "".join(calls), "".join(rest)
+
+
 def conditional_code(text: str, macros: Collection[str] = ()) -> str:
     """What one rendering of a template may not show; empty if it has no such part.
 
