@@ -1,5 +1,6 @@
 """Which projects a change touches."""
 
+import json
 import subprocess
 import sys
 
@@ -193,9 +194,17 @@ def test_finding_the_one_project_on_disk(start, monkeypatch):
         find_project(Options(project_dir="docs"))
 
 
-def test_artifacts_belong_only_to_the_project_that_built_them(start, tmp_path):
-    repo = start(under("dbt"))
-    manifest = tmp_path / "manifest.json"
-    for name, expected in (("tiny", repo.path / "dbt"), ("foreign", None)):
-        manifest.write_text(f'{{"metadata": {{"project_name": "{name}"}}}}', encoding="utf-8")
-        assert find_project(Options(manifest=str(manifest))) == expected
+@pytest.mark.parametrize(
+    ("name", "file", "place", "belongs"),
+    [
+        ("tiny", "models/a.sql", "..", True),
+        ("tiny", "models/foreign.sql", "..", False),
+        ("tiny", "models/since_deleted.sql", "old_target", True),
+        ("foreign", "models/a.sql", "fixtures", False),
+    ],
+)
+def test_artifacts_belong_only_to_the_project_that_built_them(repo, name, file, place, belongs):
+    node = {"package_name": name, "path": "a.sql", "original_file_path": file}
+    manifest = {"metadata": {"project_name": name}, "nodes": {"model": node}}
+    repo.put({f"{place}/manifest.json": json.dumps(manifest)})
+    assert find_project(Options(target_dir=place)) == (repo.path if belongs else None)

@@ -59,9 +59,12 @@ def _merge(ours: Revision, merged: Sequence[str], commit: str, result: Revision)
 def _moves(repository: Repository, fork: str | None, commit: str) -> dict[str, str]:
     if fork is None:
         return {}
-    fields = repository.git.run(
-        "diff-tree", "-r", "-z", "-M", "--name-status", "--diff-filter=R", fork, commit, "--"
-    ).split("\0")
+    command = ("diff-tree", "-r", "-z", "--name-status", "--diff-filter=R", fork, commit)
+    output = repository.git.answer(*command, "-M", "--")
+    if output is None:
+        # Likeness needs the content of every added and deleted file, which a partial clone lacks.
+        output = repository.git.run(*command, "-M100%", "--")
+    fields = output.split("\0")
     return dict(zip(fields[1::3], fields[2::3], strict=True))
 
 

@@ -18,6 +18,8 @@ class Range(NamedTuple):
     base_ref: str | None = None
     """What to give `--base` to compare with the same revision again."""
     notes: tuple[str, ...] = ()
+    tip: str | None = None
+    """The commit that `head` is; None for the index and the working tree."""
 
     @property
     def label(self) -> str:
@@ -62,7 +64,7 @@ def _committed(repository: Repository, base: str, head: str) -> Range:
     fork = repository.fork_point(base, tip)
     before = at_commit(repository, fork, _short(base))
     after = commit_over(before, fork, tip, _short(head))
-    return Range(before, after, list(after.edits), base)
+    return Range(before, after, list(after.edits), base, tip=tip)
 
 
 def _short(ref: str) -> str:

@@ -17,7 +17,8 @@ from dbt_fallout.project.footprint import (
 )
 
 _DEEPEST = 4
-_MANIFEST_HEADER = 8192
+_MANIFEST_SAMPLE = 256 * 1024
+_FILE_OF_NODE = r'[^{}]*?"original_file_path":\s*"([^"]+)"'
 
 
 def named_project(options: Options) -> Path | None:
@@ -145,23 +146,25 @@ def _search(folder: Path, depth: int) -> Iterator[Path]:
 
 
 def _project_of_artifacts(options: Options, here: Path) -> Path | None:
+    """Many projects share a name, so one that does not hold the artifacts must hold their files."""
     manifest = Path(options.manifest or Path(options.target_dir or "", "manifest.json")).resolve()
-    name = _project_name(manifest)
-    if name is None:
+    start = _start_of(manifest)
+    named = re.search(r'"project_name":\s*"(\w+)"', start)
+    if named is None:
         return project_around(manifest.parent) if manifest.exists() else project_around(here)
-    return next((f for f in _nearest_first(here, manifest) if footprint_of(f).name == name), None)
+    paths = set(re.findall(rf'"package_name":\s*"{named[1]}",{_FILE_OF_NODE}', start))
+    for folder in (*_projects_around(here), *_projects_around(manifest.parent)):
+        if footprint_of(folder).name != named[1]:
+            continue
+        present = sum(os.path.isfile(folder / path.replace("\\\\", "/")) for path in paths)
+        if manifest.is_relative_to(folder) or 2 * present >= len(paths):
+            return folder
+    return None
 
 
-def _nearest_first(here: Path, manifest: Path) -> Iterator[Path]:
-    yield from _projects_around(here)
-    yield from _projects_around(manifest.parent)
-    yield from projects_below(_repository_top(here))
-
-
-def _project_name(manifest: Path) -> str | None:
+def _start_of(manifest: Path) -> str:
     try:
         with manifest.open("rb") as file:
-            found = re.search(rb'"project_name":\s*"(\w+)"', file.read(_MANIFEST_HEADER))
+            return file.read(_MANIFEST_SAMPLE).decode("utf-8", "replace")
     except OSError:
-        return None
-    return found[1].decode("ascii") if found else None
+        return ""

@@ -41,6 +41,7 @@ class Sides:
         repository: Repository | None = None,
         build: Build | None = None,
         base_ref: str | None = None,
+        tip: str | None = None,
         touches_dbt: bool = True,
         notes: tuple[str, ...] = (),
     ) -> None:
@@ -54,6 +55,8 @@ class Sides:
         self.repository = repository
         self.base_ref = base_ref
         """What `--base` must be for another command to compare with the same revision."""
+        self.tip = tip
+        """The commit that the head side is, or is built on."""
         self.touches_dbt = touches_dbt
         """False if only the policy or acknowledgements differ: neither side need be read."""
         self._build = build
@@ -71,6 +74,7 @@ class Sides:
             repository=self.repository,
             build=self._build,
             base_ref=self.base_ref,
+            tip=self.tip,
             touches_dbt=self.touches_dbt,
             notes=self._notes,
         )
@@ -185,6 +189,7 @@ def sides_of(options: Options, span: ranges.Range, project: Touched) -> Sides:
         GitTree(span.head, after.folder, after.footprint.outside),
         repository=repository,
         base_ref=span.base_ref,
+        tip=span.tip or repository.head,
         touches_dbt=project.dbt_files,
         notes=span.notes,
     )
