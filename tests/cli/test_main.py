@@ -122,6 +122,15 @@ def test_a_closed_pipe_does_not_unblock(blocked):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+def test_many_notes_do_not_push_the_verdict_off_the_screen(blocked):
+    for number in range(40):
+        blocked.write(f".fallout/acks/{number}.yml", "torn")
+    blocked.stage()
+    result = blocked.fallout("check")
+    assert len(result.text.splitlines()) <= 24 and "36 more notes" in result.err
+    assert blocked.fallout("impact", "--staged").err.count("approves nothing") == 40
+
+
 def test_an_ascii_terminal(blocked):
     result = blocked.run(sys.executable, "-m", "dbt_fallout", "check", PYTHONIOENCODING="ascii")
     assert result.code == 1 and "\\xe9\\u8868" in result.out

@@ -121,7 +121,7 @@ def test_sarif():
     }
     assert result["relatedLocations"][0]["message"]["text"] == "pay.amount removed"
     (run,) = json.loads(rendered("sarif", acknowledged(verdict, "soon")))["runs"]
-    assert run["results"][0]["suppressions"][0]["status"] == "accepted"
+    assert run["results"][0]["suppressions"][0]["justification"] == "soon (soon)"
 
 
 def test_no_change_is_still_one_document():

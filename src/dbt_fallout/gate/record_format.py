@@ -12,23 +12,7 @@ _HEADER = "# Written by `dbt-fallout ack`. It counts only in a range of commits 
 
 def dump_record(record: Record, identifier: str) -> str:
     """`identifier` keeps it from having the content of an old record, which would not count."""
-    content = {
-        "version": VERSION,
-        "id": identifier,
-        "by": record.about.by,
-        "at": record.about.at,
-        "reason": record.about.reason,
-        "changes": [
-            {
-                "model": change.model,
-                "column": change.column,
-                "kind": change.kind,
-                "fingerprint": change.fingerprint,
-                "reaches": {rule: list(names) for rule, names in change.reaches.items()},
-            }
-            for change in record.changes
-        ],
-    }
+    content = {"version": VERSION, "id": identifier, **record.as_data()}
     return _HEADER + yaml.dump(content, Dumper=_Dumper, sort_keys=False, allow_unicode=True)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Final, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.tree import Tree
@@ -32,6 +32,15 @@ class Accepted(Struct, frozen=True):
 class Record(Struct, frozen=True):
     about: Acknowledged
     changes: tuple[Accepted, ...]
+
+    def as_data(self) -> dict[str, object]:
+        """As its file and the JSON reports have it."""
+        changes = [
+            asdict(change) | {"reaches": {rule: [*names] for rule, names in change.reaches.items()}}
+            for change in self.changes
+        ]
+        about = self.about
+        return {"by": about.by, "at": about.at, "reason": about.reason, "changes": changes}
 
 
 class Records(NamedTuple):

@@ -50,22 +50,7 @@ def ack_document(result: AckResult) -> Json:
 
 
 def _record(record: Record, path: str) -> Json:
-    return {
-        "path": path,
-        "by": record.about.by,
-        "at": record.about.at,
-        "reason": record.about.reason,
-        "changes": [
-            {
-                "model": change.model,
-                "column": change.column,
-                "kind": change.kind,
-                "fingerprint": change.fingerprint,
-                "reaches": {rule: list(names) for rule, names in change.reaches.items()},
-            }
-            for change in record.changes
-        ],
-    }
+    return {"path": path, **record.as_data()}
 
 
 def ledger_document(ledger: Ledger, folder: str, *, pruned: bool) -> Json:

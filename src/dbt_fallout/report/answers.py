@@ -168,5 +168,9 @@ class _Form(NamedTuple):
         report = Report(verdicts, self.widen)
         text = report.render(self.format, self.terminal, hints, brief=self.brief)
         data = report.data if self.with_data or self.format == "json" else None
-        notes = dict.fromkeys([*told, *(note for verdict in verdicts for note in verdict.notes)])
+        notes = [*dict.fromkeys([*told, *(each for v in verdicts for each in v.notes)])]
+        if self.brief and self.format == "text":
+            from dbt_fallout.report.check_text import few_notes
+
+            notes = few_notes(notes, hints)
         return Answer(overall(verdicts), text, data, tuple(notes))

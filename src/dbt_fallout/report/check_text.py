@@ -14,6 +14,7 @@ from dbt_fallout.report.stories import Story, rules_of, stories_of
 from dbt_fallout.report.terminal import Terminal, one_line, safe
 
 SCREEN = 24
+MOST_NOTES = 5
 _MOST_TOLD = 4
 """More changes than this never fit in detail."""
 _FEW = 5
@@ -31,16 +32,25 @@ class _Text(NamedTuple):
 
 
 def check_text(verdicts: list[Verdict], terminal: Terminal, hints: Hints) -> str:
+    """It leaves room for the notes, which share the screen with it."""
     if not verdicts:
         return ""
     stories = stories_of(verdicts)
     if not stories:
         return terminal.paint("Safe", "green") + ": no column changes.\n"
+    room = SCREEN - min(sum(len(verdict.notes) for verdict in verdicts), MOST_NOTES)
     for body in _bodies(stories, terminal):
         footer = _footer(verdicts, terminal, hints, body.cut)
-        if len(body.lines) + len(footer) <= SCREEN:
+        if len(body.lines) + len(footer) <= room:
             break
-    return "\n".join([*body.lines[: max(SCREEN - len(footer), 1)], *footer]) + "\n"
+    return "\n".join([*body.lines[: max(room - len(footer), 1)], *footer]) + "\n"
+
+
+def few_notes(notes: list[str], hints: Hints) -> list[str]:
+    if len(notes) <= MOST_NOTES:
+        return notes
+    shown = notes[: MOST_NOTES - 1]
+    return [*shown, f"And {len(notes) - len(shown):,} more notes: {hints.impact}"]
 
 
 def _bodies(stories: list[Story], terminal: Terminal) -> Iterator[_Text]:

@@ -51,7 +51,7 @@ def _result(finding: Finding, verdict: Verdict) -> Json:
         result["relatedLocations"] = related
     if finding.acknowledged:
         result["suppressions"] = [
-            {"kind": "external", "status": "accepted", "justification": f"{r.reason} ({r.by})"}
+            {"kind": "external", "justification": f"{r.reason} ({r.by})"}
             for r in finding.acknowledged_by
         ]
     return result
