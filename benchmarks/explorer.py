@@ -44,7 +44,10 @@ def main() -> int:
         parser.error("chromium is not on PATH")
     project = layered(args.models)
     chance = random.Random(0)
-    names = chance.choices([model.name for model in project.models], k=args.clicks)
+    children = project.children()
+    models = [model.name for model in project.models]
+    busiest = sorted(models, key=lambda name: -len(children.get(name, ())))[:3]
+    names = [*busiest, *chance.choices(models, k=args.clicks)]
     with tempfile.TemporaryDirectory() as folder:
         write_repository(project, Path(folder))
         subprocess.run([sys.executable, "-m", "dbt_fallout", "view"], cwd=folder, check=True)

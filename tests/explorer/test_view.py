@@ -31,6 +31,12 @@ def test_a_column_is_traced_through_the_shop(page, view):
     expect(panel(page, "Exposures reached").get_by_role("link")).to_have_text(["weekly_revenue"])
 
 
+def test_a_column_that_the_policy_names_shows_as_critical(page, shop, view):
+    shop.write("fallout.yml", "critical: [stg_orders.notes]")
+    view("--focus", "stg_orders.notes")
+    expect(panel(page)).to_contain_text("critical (declared)")
+
+
 def test_a_staged_edit_is_overlaid_and_an_unstaged_one_is_not(page, shop, view):
     shop.edit(PAYMENTS, "amount / 100", "amount / 1000")
     shop.stage()
@@ -42,7 +48,7 @@ def test_a_staged_edit_is_overlaid_and_an_unstaged_one_is_not(page, shop, view):
     expect(row(page, "orders.amount")).to_contain_text("critical")
     expect(row(page, "payment_ledger.amount")).to_contain_text("low impact")
     expect(card(page, "orders")).to_contain_text("rebuild")
-    expect(card(page, "customer_profiles.v1")).to_be_attached()
+    expect(card(page, "customer_profiles.v1")).to_contain_text("reuse")
 
     panel(page, "Critical").get_by_role("link", name="customers.lifetime_value").click()
     assert lit(page, "up") == {"stg_payments.amount", "orders.amount"}

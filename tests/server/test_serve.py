@@ -14,8 +14,6 @@ from playwright.sync_api import expect
 from tests.support.explorer import card, panel, row
 from tests.support.shop import Shop, built_shop, environment
 
-PATIENCE = 60_000
-
 
 class Server(NamedTuple):
     shop: Shop
@@ -137,30 +135,30 @@ def test_the_what_if_panel(page, server):
     page.get_by_label("Kind of change").select_option("Rename")
     page.get_by_label("New name").fill("tender")
     page.get_by_role("button", name="Show impact").click()
-    expect(row(page, "stg_payments.payment_method")).to_contain_text("renamed", timeout=PATIENCE)
+    expect(row(page, "stg_payments.payment_method")).to_contain_text("renamed")
     expect(panel(page, "Breaks")).to_contain_text("models/marts/orders.sql")
     page.reload()
-    expect(card(page, "orders")).to_contain_text("breaks", timeout=PATIENCE)
+    expect(card(page, "orders")).to_contain_text("breaks")
     page.get_by_role("button", name="Withdraw").click()
     expect(page.locator(".card [data-mark]")).to_have_count(0)
 
     page.goto(f"{server.url}#whatif=orders.amont")
-    expect(page.get_by_role("alert")).to_contain_text("Did you mean", timeout=PATIENCE)
+    expect(page.get_by_role("alert")).to_contain_text("Did you mean")
 
 
 def test_an_open_page_follows_an_edit_and_outlasts_a_half_written_manifest(page, server):
     page.goto(f"{server.url}#node=stg_payments")
     server.shop.edit("models/staging/stg_payments.sql", "order_id,", "order_id, 1 as fresh,")
-    expect(row(page, "stg_payments.fresh")).to_be_visible(timeout=PATIENCE)
+    expect(row(page, "stg_payments.fresh")).to_be_visible()
 
     for name in ("target/manifest.json", "target/catalog.json"):
         whole = server.shop.read(name)
         server.shop.write(name, whole[: whole.index(",", len(whole) // 2) + 1])
-        expect(page.get_by_role("alert")).to_contain_text("last good graph", timeout=PATIENCE)
+        expect(page.get_by_role("alert")).to_contain_text("last good graph")
         assert "fresh" in str(server.get("api/node?id=stg_payments")["columns"])
         assert server.get("api/impact?column=orders.amount=removed")["verdict"] == "block"
         server.shop.write(name, whole)
-        expect(page.get_by_role("alert")).to_be_empty(timeout=PATIENCE)
+        expect(page.get_by_role("alert")).to_be_empty()
 
 
 def test_a_busy_port_is_named(shop):

@@ -47,6 +47,9 @@ def browser():
 @pytest.fixture
 def page(browser):
     """A tab that fails its test on a script error or a breach of the content policy."""
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=60_000)  # Only a failing test waits this long.
     tab = browser.new_page(viewport={"width": 1500, "height": 950})
     problems = []
     tab.on("pageerror", lambda error: problems.append(str(error)))

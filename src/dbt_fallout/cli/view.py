@@ -64,7 +64,7 @@ def _load(args: argparse.Namespace) -> "tuple[Graph, dict[str, Any] | None]":
     from dbt_fallout.api.opening import opened
     from dbt_fallout.explorer.change import Range, changed_graph
     from dbt_fallout.explorer.overlay import unchanged
-    from dbt_fallout.project.graph import build_graph
+    from dbt_fallout.explorer.picture import pictured
 
     options = options_from(args)
     span = Range(*(getattr(args, name) for name in Range._fields))
@@ -73,7 +73,8 @@ def _load(args: argparse.Namespace) -> "tuple[Graph, dict[str, Any] | None]":
     ):
         return found
     with opened(options, terminal.note) as current:
-        return build_graph(current.project), unchanged(span.label) if any(span) else None
+        graph = pictured(current.project, current.policy)
+    return graph, unchanged(span.label) if any(span) else None
 
 
 def _selection(graph: "Graph", name: str) -> dict[str, str]:

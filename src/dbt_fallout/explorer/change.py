@@ -7,8 +7,9 @@ from typing import NamedTuple
 from dbt_fallout.domain.graph import Graph
 from dbt_fallout.domain.options import Options
 from dbt_fallout.explorer.overlay import Entry, overlay_payload
+from dbt_fallout.explorer.picture import pictured
+from dbt_fallout.gate.policy_file import policy_in
 from dbt_fallout.gate.run import judge
-from dbt_fallout.project.graph import build_graph
 from dbt_fallout.project.observed_fill import filled_in, observed_of
 from dbt_fallout.project.sides import comparisons
 
@@ -48,7 +49,7 @@ def changed_graph(
         overlay = overlay_payload(verdict, head, widen=widen)
         if (observed := observed_of(head, options)) is not None:
             head = filled_in(head, observed, trust=options.trust_observed)
-        graph = build_graph(head)
+        graph = pictured(head, policy_in(sides.head_tree))
         for note in verdict.notes:
             tell(note)
         return graph, overlay

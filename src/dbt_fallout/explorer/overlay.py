@@ -15,6 +15,8 @@ Entry = dict[str, Any]
 
 def overlay_payload(verdict: Verdict, head: Project, *, widen: bool = True) -> Entry:
     impact = verdict.impact
+    sides = (verdict.base or head, head) if impact.breaks else ()
+    ids = {node.name: node.unique_id for side in sides for node in side.nodes()}
     return {
         "label": verdict.label,
         "verdict": verdict.outcome,
@@ -31,7 +33,7 @@ def overlay_payload(verdict: Verdict, head: Project, *, widen: bool = True) -> E
             | {"via": entry.via and entry.via._asdict()}
             for entry in impact.affected
         ],
-        "breaks": [_break(entry, head, verdict.base or head) for entry in impact.breaks],
+        "breaks": [_break(entry, ids) for entry in impact.breaks],
         "unknowns": [
             _fields(entry, "node model") | {"cause": entry.opacity.detail}
             for entry in impact.unknowns
@@ -48,17 +50,14 @@ def _fields(entry: object, names: str) -> Entry:
     return {name: getattr(entry, name) for name in names.split()}
 
 
-def _break(entry: Break, head: Project, base: Project) -> Entry:
+def _break(entry: Break, ids: dict[str, str]) -> Entry:
     """Tests, configs and the like have no card, so their breaks go on the model that they use."""
-    shown = _fields(entry, "causes message path line") | {"reader": entry.model}
-    if head.node(entry.node) is not None and entry.kind != "public":
+    shown = _fields(entry, "causes message path line")
+    if ids.get(entry.model) == entry.node and entry.kind != "public":
         return shown | _fields(entry, "node model column") | {"inside": True}
     if entry.node.startswith("exposure."):
         return shown | {"node": entry.node, "model": entry.model, "column": ROW_SET, "inside": True}
-    owner = next(
-        (n for side in (head, base) for n in side.nodes() if n.name == entry.subject), None
-    )
-    place = {"node": owner.unique_id if owner else entry.node, "model": entry.subject}
+    place = {"node": ids.get(entry.subject, entry.node), "model": entry.subject}
     return shown | place | {"column": entry.column, "inside": False}
 
 

@@ -15,8 +15,8 @@ from dbt_fallout.domain.graph import Graph
 from dbt_fallout.domain.options import Options
 from dbt_fallout.explorer.change import Range, changed_graph
 from dbt_fallout.explorer.overlay import Entry, unchanged
+from dbt_fallout.explorer.picture import pictured
 from dbt_fallout.project.discovery import footprint_of
-from dbt_fallout.project.graph import build_graph
 from dbt_fallout.server.watch import Stamps, require_whole_artifacts, stamps
 
 T = TypeVar("T")
@@ -104,7 +104,7 @@ class Live:
 
     def _picture(self, opened: Opened) -> tuple[Graph, Entry | None]:
         # Also read under an overlay: it must still answer once dbt starts to rewrite its files.
-        graph = build_graph(opened.project)
+        graph = pictured(opened.project, opened.policy)
         if self._span.base is None:
             return graph, None
         changed = changed_graph(self._options, self._span, self._tell_once)

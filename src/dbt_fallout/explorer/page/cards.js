@@ -2,7 +2,7 @@
 
 import { go, selecting } from "./address.js";
 import { clamp, count, h } from "./dom.js";
-import { fullName, isOpaque, isRows, kindOf, label } from "./graph.js";
+import { fullName, isOpaque, kindOf, label } from "./graph.js";
 import { MARKS } from "./overlay.js";
 
 // canvas.css gives the parts of a card these heights.
@@ -59,7 +59,8 @@ export function measure(card, { overlay }) {
 
 /** How far down its card a column's edges meet it. */
 export function portOf(card, column) {
-  const position = card.rows.indexOf(column);
+  const folded = card.hasFold && column && column !== card.node.rows && !card.rows.includes(column);
+  const position = folded ? card.rows.length : card.rows.indexOf(column);
   return position < 0 ? HEAD / 2 + 1 : HEAD + 4 + (position + 0.5) * ROW;
 }
 
@@ -133,14 +134,14 @@ function head(card, scene, { overlay }) {
 function row(column, card, scene, { overlay }) {
   const side = scene.lit.get(column);
   const mark = overlay?.markOf(column);
-  const words = [fullName(column), column.type, SIDES[side], MARKS[mark]];
+  const words = [fullName(column), MARKS[mark], column.type, SIDES[side]];
   const room = card.width - marginOf(column, card, overlay);
   const typed = card.selected && !side && column.type;
   return h(
     "button.row",
     {
       ...stop(`row ${card.node.id} ${column.name}`, words),
-      class: isRows(column) || column.name === "*" ? "special" : column.ghost && "ghost",
+      class: label(column) !== column.name && "special",
       "data-column": column.name,
       "data-side": side,
       "aria-current": side === "self" && "true",

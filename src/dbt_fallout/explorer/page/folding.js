@@ -23,7 +23,8 @@ export function foldCard(node, state, story, crowd) {
 
   const rows = all.filter((each) => chosen.has(each));
   const folded = all.length - rows.length;
-  const shaped = node === state.node && view.indirect && node.rows.inputs.length;
+  const shaped =
+    story.kind !== "change" && node === state.node && view.indirect && node.rows.inputs.length;
   // What enters a model that is not analysed meets the card's head, not its rows.
   const marked = overlay?.markOf(node.rows) && !overlay.markOfWhole(node);
   const reached =
@@ -33,7 +34,7 @@ export function foldCard(node, state, story, crowd) {
 }
 
 function unasked(node, state, { kind }, crowd) {
-  if (node === state.node) return 14;
+  if (node === state.node) return kind === "change" && state.column ? 0 : 14;
   if (kind === "column" || kind === "change") return 0;
   if (crowd <= 16) return crowd <= 8 ? 8 : 5;
   return kind === "project" ? 3 : 0;

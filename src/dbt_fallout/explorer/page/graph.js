@@ -69,6 +69,7 @@ export const isOpaque = (node) =>
 
 export function label(column) {
   if (isRows(column)) return isExposure(column.node) ? column.node.name : "(rows)";
+  if (column.onlyNamed) return `(names ${column.name})`;
   return column.name === "*" ? "(unlisted columns)" : column.name;
 }
 

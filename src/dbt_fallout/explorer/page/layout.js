@@ -89,7 +89,8 @@ function placeDown(layers) {
     }
     for (const box of layer) box.y = box.depth - depth / 2;
   }
-  for (let round = 0; round < 16; round++) {
+  const rounds = layers.flat().length > 80 ? 16 : 100;
+  for (let round = 0; round < rounds; round++) {
     (round % 2 ? layers.toReversed() : layers).forEach(settle);
   }
 }

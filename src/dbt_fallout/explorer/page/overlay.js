@@ -79,7 +79,7 @@ export class Overlay {
     const named = (column) => column.name === name;
     const known = node.columns.find(named) ?? this.#ghostColumns.get(node)?.find(named);
     if (known) return known;
-    const ghost = { ...newColumn(node, name), ghost: true };
+    const ghost = { ...newColumn(node, name), ghost: true, onlyNamed: entry.inside };
     this.#ghostColumns.set(node, [...(this.#ghostColumns.get(node) ?? []), ghost]);
     return ghost;
   }

@@ -5,6 +5,7 @@ import { capital, count, groupBy, h, sentence } from "./dom.js";
 import { isRows } from "./graph.js";
 import {
   aside,
+  breakable,
   callout,
   columnLink,
   detail,
@@ -76,7 +77,7 @@ function verdict({ verdict: outcome, findings }) {
         null,
         h("code", null, group[0].rule),
         " ",
-        aside(`${group.length} × ${standing(group[0])}`),
+        aside(`${count(group.length, "finding")} · ${standing(group[0])}`),
       ),
       list(group, ({ message }) => detail(message)),
     );
@@ -84,7 +85,8 @@ function verdict({ verdict: outcome, findings }) {
 }
 
 const subject = (view, at) => (isRows(at) ? nodeLink(view, at.node) : columnLink(view, at));
-const place = ({ path, line }) => path && h("p.place", null, line ? `${path}:${line}` : path);
+const place = ({ path, line }) =>
+  path && h("p.place", null, breakable(line ? `${path}:${line}` : path));
 
 function changeEntry(view, change) {
   const side = (tag, name, text) => text && h(tag, { "aria-label": `${name}: ${text}` }, text);

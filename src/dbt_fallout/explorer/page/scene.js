@@ -20,7 +20,9 @@ export function compose(state) {
   const nodes = new Set([node, ...story.nodes.slice(0, limit)].filter(Boolean));
   for (const direction of ["parents", "children"]) {
     for (const id of view[direction]) {
-      for (const next of graph.named.get(id)?.[direction] ?? []) nodes.add(next);
+      for (const next of graph.named.get(id)?.[direction] ?? []) {
+        if (nodes.size < MOST_CARDS) nodes.add(next);
+      }
     }
   }
   if (small && !view.focus) for (const other of graph.nodes) nodes.add(other);
@@ -110,7 +112,7 @@ function weight({ kind, side }) {
   return kind === "breaks" ? 3 : kind.startsWith("indirect") ? 1 : 2;
 }
 
-/** One edge for each pair of drawn ends. A column that is folded away is met at its card's head. */
+/** One edge for each pair of drawn ends. The columns that a card folds away are one end. */
 function drawable(edgesOf, cards) {
   const ends = new Map();
   for (const { rows } of cards.values()) for (const row of rows) ends.set(row, row);

@@ -31,7 +31,8 @@ export function setBounds(size) {
 export function fit(subject, least = subject ? READABLE : 0.05) {
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const whole = Math.min((width - MARGIN) / bounds.width, (height - 2.6 * MARGIN) / bounds.height);
-  const scale = clamp(whole, least, 1.1);
+  // Slightly smaller text is better than cutting off the last few cards.
+  const scale = Math.min(whole > least * 0.87 ? whole : least, 1.1);
   const offset = (room, size, middle, margin) => {
     const spare = room - size * scale;
     if (spare >= margin || !subject) return spare / 2;

@@ -2,6 +2,7 @@
 
 import { go, selecting } from "./address.js";
 import { h } from "./dom.js";
+import { breakable } from "./parts.js";
 
 const KINDS = { removed: "Drop", modified: "Modify", renamed: "Rename", retyped: "Retype" };
 const TARGETS = { renamed: "New name", retyped: "New type" };
@@ -39,11 +40,18 @@ export function whatIfForm({ view, node, column }) {
   );
 }
 
+/** `orders.amount=renamed:paid` reads "Rename orders.amount to paid". */
+function inWords(supposed) {
+  const [, column, kind, to] =
+    supposed.match(/^(.*)=(removed|modified|renamed|retyped)(?::(.*))?$/s) ?? [];
+  return kind ? `${KINDS[kind]} ${column}${to ? ` to ${to}` : ""}` : supposed;
+}
+
 export function supposedChanges({ view }) {
   const chip = (supposed) => {
     const onclick = () => go({ whatif: view.whatif.filter((other) => other !== supposed) });
     const withdraw = h("button", { "aria-label": `Withdraw ${supposed}`, onclick }, "×");
-    return h("li", null, h("code", null, supposed), withdraw);
+    return h("li", null, h("span", null, breakable(inWords(supposed))), withdraw);
   };
   return view.whatif.length > 0 && h("ul.chips", null, view.whatif.map(chip));
 }

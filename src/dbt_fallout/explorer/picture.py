@@ -1,0 +1,24 @@
+"""The graph that the page shows."""
+
+from msgspec.structs import replace
+
+from dbt_fallout.domain.graph import Graph, GraphNode
+from dbt_fallout.domain.project import Project
+from dbt_fallout.gate.policy import Policy
+from dbt_fallout.impact.severity import Declarations
+from dbt_fallout.project.graph import build_graph
+
+
+def pictured(project: Project, policy: Policy) -> Graph:
+    """The whole graph, where a column also has the severity that its model or the policy gives."""
+    declarations = Declarations(project, project, policy.is_critical)
+
+    def declared(entry: GraphNode) -> GraphNode:
+        uid = entry.node.unique_id
+        if not (policy.critical or (project.node(uid) and project.properties(uid).severity)):
+            return entry
+        columns = (replace(c, severity=declarations.of(uid, c.name)) for c in entry.columns)
+        return replace(entry, columns=tuple(columns))
+
+    graph = build_graph(project)
+    return replace(graph, nodes={uid: declared(entry) for uid, entry in graph.nodes.items()})
