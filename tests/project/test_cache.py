@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from dbt_fallout.project.cache import FILE_NAME, Cache
+from dbt_fallout.project.whole import remembered
 from tests.support.revisions import built_model, tree, workspace, write_build
 
 WRITER = """
@@ -169,3 +170,17 @@ def test_nothing_is_written_into_a_read_only_target(tmp_path):
         assert len(answers(opened.at(tree({"models/a.sql": "select 1"})))) == 1
 
     assert os.listdir(target) == ["manifest.json"]
+
+
+def test_an_answer_about_the_whole_project_is_kept_until_anything_changes(tmp_path, monkeypatch):
+    def answer(files, fresh, **options):
+        with workspace(tmp_path, **options) as opened:
+            return remembered(opened.at(tree(files)), "test", int, lambda: fresh)
+
+    plain, reading = ({"models/a.sql": sql} for sql in ("select 1", "select {{ env_var('N') }}"))
+    assert [answer(plain, 1), answer(plain, 2), answer(plain, 3, vars={"v": 1})] == [1, 1, 3]
+    assert [answer(reading, 4), answer(reading, 5)] == [4, 4]
+    monkeypatch.setenv("N", "1")
+    assert answer(reading, 6) == 6
+    write_build(tmp_path / "target", catalog={})
+    assert answer(reading, 7) == 7

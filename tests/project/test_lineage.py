@@ -206,3 +206,16 @@ def test_workers_give_the_answers_of_a_single_process(tmp_path, monkeypatch, sta
 
     assert [helped.analysis(each) for each in ids] == [alone.analysis(each) for each in ids]
     assert [bool(batch) for batch in answered] == [start != "raise SystemExit"] * 2
+
+
+def test_a_config_under_an_untaken_condition_is_part_of_that_branch(tmp_path):
+    sql = """
+        {% if target.name == 'prod' %}
+        {{ config(materialized='incremental', unique_key='KEY') }}
+        {% endif %} select 1 as a, 2 as b
+    """
+    shops = [project(tmp_path, {"models/m.sql": sql.replace("KEY", key)}) for key in "ab"]
+    [condition] = shops[0].untaken_branches("model.shop.m")
+
+    assert len({shop.analysis("model.shop.m") for shop in shops}) == 1
+    assert len({shop.analysis_when("model.shop.m", condition) for shop in shops}) == 2

@@ -16,6 +16,7 @@ REMEDY = "Run `dbt parse` to write it again, or point --target-dir or --manifest
 EPHEMERAL_PREFIX = "__dbt__cte__"
 OLDEST_SCHEMA = 10
 NODE_KINDS = ("model", "snapshot", "seed", "source", "function")
+_PLAIN_CALL = re.compile(r"""\{\{\s*(?:ref|source|config)\([\w\s'",=]*\)\s*\}\}""")
 _GENERIC_TEST = re.compile(r"test\.[^.]+\..+\.[0-9a-f]{10}")
 _SECTIONS = (
     "nodes", "sources", "functions", "exposures", "metrics", "semantic_models", "unit_tests",
@@ -124,7 +125,7 @@ class ManifestIndex(Struct):
     hidden_children: dict[str, list[str]] = {}
     """The edges whose child does not spell out its parent's name."""
     compiled: list[str] = []
-    """The nodes and singular tests that have compiled SQL."""
+    """The nodes and singular tests whose compiled SQL took more than literal refs to make."""
     macros_digest: str = ""
 
 
@@ -183,7 +184,7 @@ def _survey(index: ManifestIndex, file: JsonFile, raw: dict[str, Raw]) -> None:
         if kind not in NODE_KINDS and (kind != "test" or _GENERIC_TEST.fullmatch(unique_id)):
             continue
         node = file.decode(piece, Resource)
-        if node.compiled_code:
+        if node.compiled_code and "{" in _PLAIN_CALL.sub("", node.raw_code or ""):
             index.compiled.append(unique_id)
         identifier = node.identifier or node.alias or node.name
         if kind == "source" or identifier != node.name:

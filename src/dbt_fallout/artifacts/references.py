@@ -21,6 +21,8 @@ def references(text: str) -> list[Reference]:
     >>> references("ref('orders', v=2)")
     [Reference(function='ref', name='orders', scope=None, version='2')]
     """
+    if not any(word in text for word in ("ref", "source", "function", "metric")):
+        return []
     calls = (_call(match[1], match[2].strip()) for match in _CALL.finditer(text))
     return [call for call in calls if call]
 

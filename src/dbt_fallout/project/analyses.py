@@ -82,7 +82,9 @@ class Analyses:
 
     def when(self, definition: Definition, condition: str) -> Analysis:
         rendered = self._queries.rendered_when(definition, condition)
-        return self._from_sql(definition, rendered, self._queries.query_from(definition, rendered))
+        config = self._directory.configs.with_code(definition, rendered.config)
+        query = self._queries.query_from(definition, rendered, config)
+        return self._from_sql(definition, rendered, query)
 
     def job(self, query: Query) -> Job:
         others = dict.fromkeys(read for _, read in query.relations if read != query.unique_id)

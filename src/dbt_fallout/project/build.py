@@ -29,6 +29,10 @@ class Catalog:
         self._cache = cache
         self._tables: dict[str, list[tuple[str, str | None]]] = {}
 
+    @property
+    def stamp(self) -> str:
+        return f"{self._file.path} {self._file.stamp()}" if self._file else ""
+
     @cached_property
     def _index(self) -> CatalogIndex:
         if self._file is None:

@@ -5,7 +5,9 @@ from typing import Any
 
 from dbt_fallout.artifacts.loose import as_dict, as_list, as_text, dicts, is_off, plain
 from dbt_fallout.artifacts.project_file import ProjectFile
+from dbt_fallout.project import words
 from dbt_fallout.project.built_package import BuiltPackage
+from dbt_fallout.project.file_package import FilePackage
 from dbt_fallout.project.package import Definition, Entry
 from dbt_fallout.project.packages import Packages
 
@@ -85,12 +87,18 @@ class Configs:
 
     def resolved(self, definition: Definition) -> Config:
         if definition not in self._resolved:
-            below, above = (self._rendered(definition, side) for side in self._layers(definition))
-            self._resolved[definition] = merged([*below, self._in_code(definition, ""), *above])
+            in_code = self._in_code(definition, "")
+            found = self.with_code(definition, in_code) if in_code else None
+            self._resolved[definition] = found or self.outside_code(definition)
         return self._resolved[definition]
 
+    def with_code(self, definition: Definition, in_code: Config) -> Config:
+        """Its config if its `config()` calls set this."""
+        below, above = (self._rendered(definition, side) for side in self._layers(definition))
+        return merged([*below, in_code, *above])
+
     def enabled(self, definition: Definition) -> bool:
-        below, above = self._layers(definition, built_too=False)
+        below, above = self._layers(definition, mark=words.ENABLED)
         if not any("enabled" in layer for layer in above):
             above = [*below, self._in_code(definition, "enabled")]
         return self._switched_on(definition.package, above)
@@ -107,7 +115,7 @@ class Configs:
         return not values or not is_off(self._packages.values.render(values[-1], package))
 
     def _layers(
-        self, definition: Definition, *, built_too: bool = True
+        self, definition: Definition, *, mark: str = words.CONFIG
     ) -> tuple[list[Config], list[Config]]:
         """Those that `config()` overrides, and those of the root project that override it."""
         package, root = self._packages.by_name[definition.package], self._packages.root
@@ -117,10 +125,12 @@ class Configs:
         if isinstance(package, BuiltPackage):
             # The manifest's config already holds the root project's hooks and tags.
             above = [{k: v for k, v in merged(above).items() if k not in _APPENDED}]
-            entry = package.entry(definition) if built_too else None
+            entry = package.entry(definition) if mark == words.CONFIG else None
             return below + ([own_config(entry.data)] if entry else []), above
         below += project_layers(package.project, kind, fqn)
-        if entry := self.entry(definition):
+        owners = (each for each in (package, root) if isinstance(each, FilePackage))
+        worth_parsing = any(each.may_describe(definition.name, mark) for each in owners)
+        if worth_parsing and (entry := self.entry(definition)):
             described = (
                 as_dict(entry.data.get("source")),
                 entry.data,

@@ -41,6 +41,7 @@ class FilePackage:
         self._texts: dict[str, str] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._unpacked: dict[tuple[str, int], tuple[Item, Entry]] = {}
+        self._marked: dict[str, set[str]] = {}
         self._at: dict[str, list[Definition]] = {}
         self._property_files: dict[str, PropertyFile] = {}
 
@@ -207,6 +208,15 @@ class FilePackage:
             entry = Entry(item.section, item.data(), fqn[0], self.prefix + path, fqn, lines)
             self._unpacked[key] = item, entry
         return self._unpacked[key][1]
+
+    def may_describe(self, name: str, mark: str) -> bool:
+        """Whether a file that may describe `name` bears this mark. It parses nothing."""
+        if mark not in self._marked:
+            self._marked[mark] = set(self._index.holding(mark, self.tree.files()))
+        marked = self._marked[mark]
+        return bool(marked) and not marked.isdisjoint(
+            [*self._index.holding(words.defines(name), self.tree.files()), *self._oddly_named]
+        )
 
     def entry(self, definition: Definition) -> Entry | None:
         for entry in self.entries(words.defines(definition.name)):

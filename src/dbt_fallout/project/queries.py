@@ -111,14 +111,16 @@ class Queries:
     def query(self, definition: Definition) -> Query | None:
         """None if it has no SQL."""
         if definition.unique_id not in self._queries:
-            query = self.query_from(definition, self.rendered(definition))
+            config = self._directory.configs.resolved(definition)
+            query = self.query_from(definition, self.rendered(definition), config)
             self._queries[definition.unique_id] = query
         return self._queries[definition.unique_id]
 
-    def query_from(self, definition: Definition, rendered: Rendered) -> Query | None:
+    def query_from(
+        self, definition: Definition, rendered: Rendered, config: Config
+    ) -> Query | None:
         if rendered.sql is None:
             return None
-        config = self._directory.configs.resolved(definition)
         is_incremental = config.get("materialized") == "incremental" or rendered.incremental_sql
         return Query(
             definition.unique_id,

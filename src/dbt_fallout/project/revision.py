@@ -51,8 +51,8 @@ class Revision:
         self.dialect = dialect_of(self.adapter)
         self.directory = directory
         self.evidence = evidence
-        self._shared = shared
-        self._catalog = catalog
+        self.shared = shared
+        self.catalog = catalog
         self._compiler = compiler
         self._assumed = dict(assumed or {})
         host = RenderingHost(directory, catalog, self, lambda each: self._analyses.shape(each))
@@ -70,6 +70,12 @@ class Revision:
         self._properties: dict[str, Properties] = {}
         self._parents: dict[str, Sequence[str]] = {}
         self._types: dict[str, dict[str, str | None]] = {}
+
+    @property
+    def follows_from_files(self) -> bool:
+        """Whether nothing but its files, artifacts and settings decides its answers."""
+        compared = self.directory.earlier or self.shared.compares_builds
+        return not (self._assumed or self._compiler or compared)
 
     def nodes(self) -> Sequence[Node]:
         return self._nodes
@@ -152,7 +158,7 @@ class Revision:
         definitions = [
             d for d in map(self.directory.definition, wanted) if d and d.kind in _WITH_SQL
         ]
-        prefetch(definitions, self.queries, self._analyses, self._shared)
+        prefetch(definitions, self.queries, self._analyses, self.shared)
 
     def status(self, unique_id: str) -> Status:
         if opacity := self.analysis(unique_id).opacity:
@@ -160,7 +166,7 @@ class Revision:
         return "catalog_backed" if self.in_catalog(unique_id) else "parsed"
 
     def in_catalog(self, unique_id: str) -> bool:
-        return bool(self._catalog.columns(unique_id))
+        return bool(self.catalog.columns(unique_id))
 
     def data_type(self, unique_id: str, column: str) -> str | None:
         trail: dict[tuple[str, str], None] = {}
@@ -186,7 +192,7 @@ class Revision:
 
     def _known_types(self, unique_id: str) -> dict[str, str | None]:
         if unique_id not in self._types:
-            stored = self._catalog.columns(unique_id)
+            stored = self.catalog.columns(unique_id)
             self._types[unique_id] = {fold(n, self.dialect, quoted=True): t for n, t in stored if t}
         return self._types[unique_id]
 
@@ -211,7 +217,7 @@ class Revision:
         has_sql = definition and definition.kind in _WITH_SQL and unique_id not in self._assumed
         if definition is None or not has_sql or self.directory.packages.tree is None:
             return {}
-        return self.queries.untaken(definition) if not self._shared.compares_builds else {}
+        return self.queries.untaken(definition) if not self.shared.compares_builds else {}
 
     def analysis_when(self, unique_id: str, condition: str) -> Analysis:
         definition = self.directory.definition(unique_id)
@@ -222,7 +228,7 @@ class Revision:
     def assuming(self, analyses: Mapping[str, Analysis]) -> "Revision":
         assumed = self._assumed | dict(analyses)
         return Revision(
-            self._shared, self.directory, self._catalog, self.evidence, self._compiler, assumed
+            self.shared, self.directory, self.catalog, self.evidence, self._compiler, assumed
         )
 
     def edited_since(self, base: Project) -> Sequence[str]:

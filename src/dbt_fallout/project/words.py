@@ -16,6 +16,8 @@ from dbt_fallout.artifacts.references import references
 COMPUTED_REF = "!ref"
 COMPUTED_VAR = "!var"
 COMPUTED_NAME = "!name"
+CONFIG = "!config"
+ENABLED = "!enabled"
 METRIC = "!metric"
 VERSIONS = "!versions"
 SNAPSHOT = "!relation"
@@ -30,15 +32,13 @@ _ALIASED_REF = re.compile(r"=\s*(?:builtins\.)?ref\s*(?:-?%\}|[,)])")
 _COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*(?:'\w+'|"\w+")\s*[,)])""")
 _PART = r"""(?:\{\{[^{}]*\}\}|[\w"`\[\]$-])+"""
 _TABLES = [re.compile(rf"{word}\s+({_PART}(?:\.{_PART})+)") for word in ("from", "join")]
-_NAMES = [
-    re.compile(rf"""{key}["']?[ \t]*:(?=\s*["']?(\w*))""")
+_NAMES = {
+    key: re.compile(rf"""{key}["']?[ \t]*:(?=\s*["']?(\w*))""")
     for key in ("name", "model", "measure", "fixture")
-]
-_ODD_NAMES = [
-    re.compile(rf"""{key}["']?[ \t]*:(?:\s*[*&|>!#]|[^,\n]{{0,200}}\{{[{{%]|\s*["']\{{)""")
-    for key in ("name", "model")
-]
-_MARKED_KEYS = ("versions", "relation", "sources", "exposures")
+}
+_ODD_NAME = r"""{key}["']?[ \t]*:(?:\s*[*&|>!#]|[^,\n]{{0,200}}\{{[{{%]|\s*["']\{{)"""
+_CONFIG_KEYS = ("config", "meta", "tags", "access", "group", "loaded_at_field")
+_MARKED_KEYS = ("versions", "relation", "sources", "exposures", "enabled")
 
 
 def defines(name: str) -> str:
@@ -72,7 +72,7 @@ def value_words(text: str) -> set[str]:
     """The words of YAML values, in which `ref('orders')` needs no braces."""
     words = code_words(text) if "{{" in text or "{%" in text else set()
     if "(" in text:
-        for call in references(text) + references(_unescaped(text)):
+        for call in (call for form in {text, _unescaped(text)} for call in references(form)):
             words.add(METRIC if call.function == "metric" else f"@{call.name}")
     return words
 
@@ -80,12 +80,17 @@ def value_words(text: str) -> set[str]:
 def yaml_words(text: str) -> set[str]:
     """At least the words of each entry of this property file."""
     words = value_words(text) | {f"!{key}" for key in _MARKED_KEYS if key in text}
-    if ("{{" in text or "{%" in text) and (unescaped := _unescaped(text)) is not text:
+    has_jinja = "{{" in text or "{%" in text
+    if has_jinja and (unescaped := _unescaped(text)) is not text:
         words |= code_words(unescaped)
-    for pattern in _NAMES:
-        words.update(["=" + word for word in pattern.findall(text)])
-    if any(pattern.search(text) for pattern in _ODD_NAMES):
-        words.add(COMPUTED_NAME)
+    if any(key in text for key in _CONFIG_KEYS):
+        words.add(CONFIG)
+    for key, pattern in _NAMES.items():
+        names = set(pattern.findall(text))
+        words.update(["=" + name for name in names])
+        suspect = key in ("name", "model") and names and (has_jinja or "" in names)
+        if suspect and re.search(_ODD_NAME.format(key=key), text):
+            words.add(COMPUTED_NAME)
     return words
 
 
