@@ -57,8 +57,8 @@ def covered_commit_by_commit(
 def _steps(sides: Sides) -> Iterator[Sides]:
     """What is not committed yet, then each commit, newest first."""
     repository, project_dir, head = sides.repository, sides.project_dir, sides.head_tree
-    assert repository and project_dir and head
-    tip = repository.resolve(head.label) or repository.commit("HEAD")
+    tip = sides.tip
+    assert repository and project_dir and head and tip
     history = commits(repository, f"{sides.base_ref}..{tip}", MOST_COMMITS + 1)
     if not 0 < len(history) <= MOST_COMMITS:
         raise FalloutError("There are no commits to replay, or too many.")
