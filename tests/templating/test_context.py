@@ -15,6 +15,7 @@ LISTED = "{% for c in adapter.get_columns_in_relation(ref('orders')) %}"
         ("{{ this.include(database=false) }}", '"main"."it"'),
         ("{{ this.incorporate(path={'identifier': 'x'}).quote(schema=false) }}", '"db".main."x"'),
         ("{{ this is mapping }} {{ this.get('metadata').type }}", "True DuckdbRelation"),
+        ("{{ target.get('threads', 4) }} {{ 'role' in target }}", "4 False"),
         ("{{ function('f') }}(1)", '"db"."main"."f"(1)'),
         ("{{ target.name }} {{ target['type'] }} {{ adapter.type() }}", "dev duckdb duckdb"),
         (

@@ -70,6 +70,27 @@ def test_values_in_yaml():
         render_value("{{ ref('a') }}", settings, "shop")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{{ var('n') }}_{{ target.name }}",
+        '{{var("absent", "a b")|as_text}}',
+        "{{ var('absent', true) }} {{ var('absent', none) }} {{ var('absent', 10) }}",
+        "{{ var('absent', '') }}x",
+        "{{ var('nested') }}",
+        "{{ env_var('FALLOUT_SET') }} {{ env_var('FALLOUT_UNSET', 'x') }}",
+        "{{ env_var('FALLOUT_UNSET') }} {{ target.role }}",
+        "{{ env_var('FALLOUT_PASSWORD', 'x') }}",
+    ],
+)
+def test_simple_values_come_out_as_jinja_gives_them(text, monkeypatch):
+    monkeypatch.setenv("FALLOUT_SET", "yes")
+    monkeypatch.setenv("FALLOUT_PASSWORD", "hunter2")
+    settings = Given(vars={"n": [3], "nested": "{{ 1 + 1 }}"}).settings
+    through_jinja = render_value("{% if 1 %}" + text + "{% endif %}", settings, "shop")
+    assert render_value(text, settings, "shop") == through_jinja
+
+
 MODEL = """{{
   config(materialized='incremental')
 }}

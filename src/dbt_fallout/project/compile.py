@@ -129,6 +129,9 @@ def _run(arguments: list[str], project_dir: Path) -> "subprocess.CompletedProces
     environment = {name: value for name, value in os.environ.items() if not _DROPPED.match(name)}
     # With usage statistics on, dbt writes .user.yml beside the profile.
     environment |= {"DBT_SEND_ANONYMOUS_USAGE_STATS": "false", "DBT_USE_COLORS": "false"}
+    for name in ("DBT_PROFILES_DIR", "DBT_ENGINE_PROFILES_DIR"):
+        if os.path.isdir(environment.get(name, "")):
+            environment[name] = os.path.abspath(environment[name])
     try:
         # From the real folder, so that dbt finds its profile and any relative path in that.
         return subprocess.run(

@@ -74,6 +74,12 @@ class _Settings(Mapping[str, Any]):
             return self._run.setting(None)
         return self._run.setting(placeholder("var", f"target_{key}"))
 
+    def __contains__(self, key: object) -> bool:
+        return self._run.setting(key in self._values())
+
+    def get(self, key: str, default: Any = None) -> Any:
+        return self[key] if key in self._values() else self._run.setting(default)
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._values())
 

@@ -1,6 +1,7 @@
 """Jinja inside YAML: project files, property files and config values."""
 
 import ast
+import os
 import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NoReturn
@@ -8,10 +9,17 @@ from typing import Any, NoReturn
 from dbt_fallout.domain.nodes import Node, Relation
 from dbt_fallout.domain.rendering import Macro, Settings, Template
 from dbt_fallout.templating.errors import RenderError
-from dbt_fallout.templating.facts import Facts, Reads
+from dbt_fallout.templating.facts import Facts, Reads, lookup_var
 from dbt_fallout.templating.lexing import has_jinja, pieces
+from dbt_fallout.templating.placeholders import is_secret
 
 _NATIVE = re.compile(r"\|\s*as_(bool|number|native)\s*$")
+_TEXT = r"""(?:'[^'\\\r\n]*'|"[^"\\\r\n]*")"""
+_SIMPLE = re.compile(
+    rf"\{{\{{\s*(?:target\.(?P<key>\w+)|(?P<function>var|env_var)\(\s*(?P<name>{_TEXT})\s*"
+    rf"(?:,\s*(?P<default>{_TEXT}|[Tt]rue|[Ff]alse|[Nn]one|0|[1-9][0-9]*)\s*)?\))"
+    r"\s*(?:\|\s*as_(?:bool|number|text|native)\s*)?\}\}"
+)
 
 
 def render_value(value: Any, settings: Settings, package: str) -> Any:
@@ -26,7 +34,8 @@ def render_value(value: Any, settings: Settings, package: str) -> Any:
         return [render_value(item, settings, package) for item in value]
     if not isinstance(value, str) or not has_jinja(value):
         return value
-    text = _render(value, settings, package)
+    text = _render_simply(value, settings, package)
+    text = _render(value, settings, package) if text is None else text
     tags = list(pieces(value.strip()))
     native = len(tags) == 1 and _NATIVE.search(tags[0].inside)
     if native or text.strip() in ("True", "False"):
@@ -36,6 +45,33 @@ def render_value(value: Any, settings: Settings, package: str) -> Any:
         except (ValueError, SyntaxError):
             pass
     return text
+
+
+def _render_simply(text: str, settings: Settings, package: str) -> str | None:
+    """Most values only read a setting, which is not worth importing Jinja for."""
+    parts = []
+    for piece in pieces(text):
+        simple = _SIMPLE.fullmatch(piece.text)
+        part = _setting(simple, settings, package) if simple else None
+        if part is None and (piece.kind != "data" or "\n" in piece.text or "\r" in piece.text):
+            return None
+        parts.append(piece.text if part is None else part)
+    return "".join(parts)
+
+
+def _setting(match: re.Match[str], settings: Settings, package: str) -> str | None:
+    function, name, default = match["function"], (match["name"] or "")[1:-1], match["default"]
+    if function == "var":
+        found = lookup_var(settings, package, name)
+    elif function == "env_var":
+        if is_secret(name):
+            return None
+        found = (os.environ[name],) if name in os.environ else ()
+    else:
+        found = (settings.target[match["key"]],) if match["key"] in settings.target else ()
+    if found:
+        return None if has_jinja(str(found[0])) else str(found[0])
+    return default and (default[1:-1] if default[0] in "'\"" else default.title())
 
 
 def _render(text: str, settings: Settings, package: str) -> str:
