@@ -109,6 +109,14 @@ def test_users_text_cannot_add_an_annotation():
     assert [line.startswith("::") for line in lines] == [True] * len(verdict.findings) + [False]
 
 
+def test_a_local_packages_path_is_given_from_the_root():
+    verdict = verdict_of(
+        replace(change("pay", "rows_changed"), path="../lib/pay.sql"), folder="dbt"
+    )
+    for format in ("text", "json", "github", "sarif"):
+        assert re.search(r'[ ="]lib/pay\.sql', rendered(format, verdict))
+
+
 def test_sarif():
     verdict = verdict_of(change("pay.amount", "removed"), broken("a.amount"), folder="my dbt")
     (run,) = json.loads(rendered("sarif", verdict))["runs"]

@@ -74,6 +74,12 @@ def test_declared_columns_come_before_nearer_ones():
     assert report.index("tax.due") < report.index("critical  orders.amount")
 
 
+def test_an_edit_that_changes_many_columns_is_shown_once():
+    changes = [change(f"pay.c{n}") for n in range(17)] + [change("tax.rate", after="0.2")]
+    report = text(verdict_of(*changes, affected("a.b", causes=tuple(range(18)))))
+    assert (report.count("+ a / 1000"), report.count("+ 0.2")) == (1, 1)
+
+
 def test_a_warning_shows_on_a_pass():
     report = text(verdict_of(change("pay", "rows_changed", "a > 1", "a > 2")))
     assert "rows of pay changed" in report and "+ a > 2" in report

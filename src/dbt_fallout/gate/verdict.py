@@ -1,5 +1,6 @@
 """What the gate decided, and why."""
 
+import posixpath
 from collections.abc import Iterable
 from typing import Final, Literal, NamedTuple, get_args
 
@@ -104,7 +105,12 @@ class Verdict(Struct, frozen=True):
 
     def in_repository(self, path: str) -> str:
         """A path of the project, relative to the repository."""
-        return f"{self.folder}/{path}" if self.folder else path
+        return from_root(self.folder, path)
+
+
+def from_root(folder: str, path: str) -> str:
+    """A local package's path leaves the project with `..`, which GitHub would not resolve."""
+    return posixpath.normpath(posixpath.join(folder, path))
 
 
 def overall(verdicts: Iterable[Verdict]) -> Outcome:

@@ -5,7 +5,7 @@ from typing import Final
 
 from dbt_fallout.domain.impact import Break, Change, Impact, ReachedExposure, Unknown
 from dbt_fallout.domain.lineage import ROW_SET
-from dbt_fallout.gate.verdict import Rule
+from dbt_fallout.gate.verdict import Rule, from_root
 
 MEANINGS: Final[dict[Rule, str]] = {
     "broken-reference": "Something still names a column or model that is gone, or no longer binds.",
@@ -61,7 +61,7 @@ def place(folder: str, path: str | None, line: int | None = None) -> str:
     """`file:line` from the repository's root, as far as it is known."""
     if path is None:
         return ""
-    return (f"{folder}/{path}" if folder else path) + (f":{line}" if line else "")
+    return from_root(folder, path) + (f":{line}" if line else "")
 
 
 def broken(entry: Break) -> str:

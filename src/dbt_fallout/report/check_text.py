@@ -58,6 +58,7 @@ def _bodies(stories: list[Story], terminal: Terminal) -> Iterator[_Text]:
     blocking = [story for story in stories if story.blocks]
     unsettled = [story for story in stories if story.findings and not story.acknowledgements]
     worth_telling = blocking or unsettled or [s for s in stories if s.affected and not s.findings]
+    worth_telling = _one_of_each_edit(worth_telling)
     for told in range(min(len(worth_telling), _MOST_TOLD), -1, -1):
         chosen = worth_telling[:told]
         others = [story for story in stories if not any(story is other for other in chosen)]
@@ -67,6 +68,15 @@ def _bodies(stories: list[Story], terminal: Terminal) -> Iterator[_Text]:
             parts.append(_briefs(others, listed, terminal))
             lines = [line for part in parts if part.lines for line in (*part.lines, "")]
             yield _Text(lines, any(part.cut for part in parts))
+
+
+def _one_of_each_edit(stories: list[Story]) -> list[Story]:
+    """One edited line may change many columns. Showing it once leaves room for other edits."""
+    first: dict[object, Story] = {}
+    for story in stories:
+        shown = story.before_and_after
+        first.setdefault((story.place, shown) if any(shown) else id(story), story)
+    return list(first.values())
 
 
 def _detail(story: Story, rows: int, terminal: Terminal) -> _Text:
