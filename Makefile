@@ -49,7 +49,7 @@ oracle: $(VENV)/ready ## Hold verdicts against the data that edits change; ARGS=
 	$(BIN)/python -m benchmarks.oracle $(ARGS)
 
 benchmark: $(VENV)/ready ## Time dbt-fallout beside ODS; ARGS=--help lists options
-	$(BIN)/python -m pip install --quiet opendatasuite==0.0.2
+	$(BIN)/python -m pip install -qq opendatasuite==0.0.2
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 constraints: ## Pin what is new in pyproject.toml and requirements-dev.txt (needs uv)
@@ -62,7 +62,7 @@ clean: ## Remove the environments and everything built
 
 $(VENV)/ready: pyproject.toml requirements-dev.txt constraints.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet -c constraints.txt -r requirements-dev.txt \
+	$(BIN)/python -m pip install -qq -c constraints.txt -r requirements-dev.txt \
 		-e '.[mcp,parquet,serve]'
 	touch $@
 
@@ -73,11 +73,11 @@ $(MERMAID)/node_modules/ready: $(MERMAID)/package.json
 
 .venv-demo/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet -c constraints.txt dbt-core dbt-duckdb pre-commit \
+	$(@D)/bin/python -m pip install -qq -c constraints.txt dbt-core dbt-duckdb pre-commit \
 		filelock -e .
 	touch $@
 
 .venv-dbt-%/ready: pyproject.toml
 	$(PYTHON) -m venv $(@D)
-	$(@D)/bin/python -m pip install --quiet $(DBT_$*) pytest pytest-xdist filelock -e .
+	$(@D)/bin/python -m pip install -qq $(DBT_$*) pytest pytest-xdist filelock -e .
 	touch $@

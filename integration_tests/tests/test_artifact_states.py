@@ -48,6 +48,5 @@ def test_artifacts_compiled_from_unstaged_work(case, tmp_path):
 def test_one_cache_serves_edit_after_edit(shop):
     for case in [*ONE_OF_EACH_ROW, *reversed(ONE_OF_EACH_ROW)]:
         case.stage(shop)
-        cached = shop.fallout("check", "--format", "json").json
-        case.verify(cached)
+        case.verify(shop.fallout("check", "--format", "json").json)
         shop.git("reset", "--quiet", "--hard")

@@ -133,7 +133,7 @@ def test_quiet_dbt_prints_nothing_but_the_json_and_passes_its_vars_on(shop):
 def test_an_error_of_the_engine_fails_the_operation_with_its_message(shop):
     result = operation(shop, "dbt_fallout.lineage", "{column: stg_orders.staus}")
     assert result.code == 1
-    assert "stg_orders.status" in result.out
+    assert "Did you mean status?" in result.out
 
 
 def test_without_the_engine_the_macro_says_what_to_install(shop):
