@@ -22,6 +22,7 @@ def kept(project, *flags):
         ("--focus paid", "raw.sales stg_sales paid totals scores ranked"),
         ("--focus paid --upstream 1 --downstream 0", "stg_sales paid"),
         ("--focus model.small.ranked --focus pages --upstream 0", "pages ranked"),
+        ("--focus small.ranked --upstream 0", "ranked"),
         ("--focus raw.sales.id", "raw.sales stg_sales"),
         ("--focus raw.sales.memo", "raw.sales"),
         ("--focus stg_sales.state --upstream 0", "stg_sales paid totals scores ranked"),

@@ -65,9 +65,10 @@ class Opened:
                 stated = re.search(rb'"generated_at":\s*"([\d-]{10}T[\d:]{8})', file.read(8192))
             if stated:
                 return f"{stated[1].decode()}Z"
-        written = (
-            file.stat().st_mtime for file in self.workspace.watched_paths() if file.is_file()
-        )
+        paths = [path for path in self.workspace.watched_paths() if path.is_file()]
+        if not paths and (folder := self.workspace.project_dir):
+            paths = [folder / node.path for node in self.static.nodes()]
+        written = (path.stat().st_mtime for path in paths if path.is_file())
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(max(written, default=0)))
 
 

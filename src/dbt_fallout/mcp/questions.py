@@ -1,5 +1,6 @@
 """What the MCP tools answer. Each question reads the project afresh, so edits are seen at once."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from dbt_fallout.api import lookup
@@ -16,21 +17,24 @@ class Reply(NamedTuple):
     document: dict[str, Any]
     doubts: list[str]
     """Why the document may be missing something."""
+    notes: Sequence[str]
 
 
 def search(options: Options, query: str) -> Reply:
     if not query.strip():
         raise FalloutError("The query is empty.", "Give part of a model's or a column's name.")
-    with opened(options, _ignore) as current:
+    notes: list[str] = []
+    with opened(options, notes.append) as current:
         graph = build_graph(current.project)
     matches = lookup.search(graph, query)
     blind = sum(1 for node in graph.nodes.values() if node.opacity and not node.columns)
     doubts = [f"The columns of {blind} models are unknown: see not_analysed."] * bool(blind)
-    return Reply({"total": len(matches), "matches": matches}, doubts)
+    return Reply({"total": len(matches), "matches": matches}, doubts, notes)
 
 
 def describe(options: Options, model: str) -> Reply:
-    with opened(options, _ignore) as current:
+    notes: list[str] = []
+    with opened(options, notes.append) as current:
         document = lookup.describe(current.project, model)
         analysis = current.project.analysis(document["unique_id"])
     doubts = []
@@ -38,29 +42,31 @@ def describe(options: Options, model: str) -> Reply:
         doubts.append(f"It is not analysed: {analysis.opacity.detail}.")
     elif analysis.shape.completeness == "open":
         doubts.append("It may have more columns, which nothing lists.")
-    return Reply(document, doubts)
+    return Reply(document, doubts, notes)
 
 
 def lineage(options: Options, select: str) -> Reply:
-    with opened(options, _ignore) as current:
+    notes: list[str] = []
+    with opened(options, notes.append) as current:
         found = current.lineage(select)
         document = lineage_json.document(found)
         document["computed_from"] = lineage_json.entry(found.project, found.column)
     if "impact" in document:
         _worst_first(document["impact"])
-    return Reply(document, _unanalysed(len(found.unanalysed)))
+    return Reply(document, _unanalysed(len(found.unanalysed)), notes)
 
 
 def impact(options: Options, changes: list[str], base: str | None) -> Reply:
     answer = answers.impact(options, base=base, columns=changes, format="json")
     assert answer.data is not None
-    document = {**answer.data, "notes": list(answer.notes)}
+    document = answer.data
     _worst_first(document)
-    return Reply(document, _unanalysed(document["confidence"]["unanalyzable_models"]))
+    return Reply(document, _unanalysed(document["confidence"]["unanalyzable_models"]), answer.notes)
 
 
 def not_analysed(options: Options) -> Reply:
-    with opened(options, _ignore) as current:
+    notes: list[str] = []
+    with opened(options, notes.append) as current:
         graph = build_graph(current.project, details=False)
     models = [
         {
@@ -75,7 +81,7 @@ def not_analysed(options: Options) -> Reply:
         for node in graph.nodes.values()
         if node.opacity is not None
     ]
-    return Reply({"nodes": len(graph.nodes), "total": len(models), "models": models}, [])
+    return Reply({"nodes": len(graph.nodes), "total": len(models), "models": models}, [], notes)
 
 
 def _worst_first(document: dict[str, Any]) -> None:
@@ -85,7 +91,3 @@ def _worst_first(document: dict[str, Any]) -> None:
 
 def _unanalysed(count: int) -> list[str]:
     return [f"{count} of the models on the way cannot be analysed: see not_analysed."] * bool(count)
-
-
-def _ignore(note: str) -> None:
-    """Notes on stale artifacts are for people; an agent learns of gaps from `lower_bound`."""

@@ -42,7 +42,7 @@ def build_server(options: Options) -> MCPServer:
                 reply = question(options, *words)
         except FalloutError as error:
             raise ToolError(str(error)) from error
-        return bounded(reply.document, limit, reply.doubts)
+        return bounded({**reply.document, "notes": reply.notes}, limit, reply.doubts)
 
     @tool
     def search(query: str, limit: Limit = 20) -> dict[str, Any]:

@@ -67,7 +67,7 @@ def _named(graph: Graph, name: str) -> list[GraphNode]:
         [n for n in nodes if n.node.name == name]
         or [n for n in nodes if n.node.kind == "model" and n.node.name.startswith(f"{name}.v")]
         or [n for n in nodes if n.node.name.lower() == lower]
-        or [n for n in nodes if n.node.kind == "source" and n.node.name.endswith(f".{name}")]
+        or [n for n in nodes if n.node.unique_id.endswith(f".{name}")]
     )
 
 

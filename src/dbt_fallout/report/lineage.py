@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from dbt_fallout.domain.errors import FalloutError, NotFoundError
+from dbt_fallout.domain.errors import NotFoundError
 from dbt_fallout.domain.impact import Impact, Selection, WhatIf
 from dbt_fallout.domain.lineage import ColumnId
 from dbt_fallout.domain.project import Project
@@ -45,11 +45,6 @@ def trace(selector: str, project: Project, trusted: Project, policy: Policy) -> 
 
 def _selected(project: Project, selector: str) -> tuple[ColumnId, bool, bool]:
     name = selector.removeprefix("+").removesuffix("+")
-    if "." not in name:
-        raise FalloutError(
-            f"{selector!r} names no column.",
-            "Select MODEL.COLUMN; `dbt-fallout columns --model MODEL` lists a model's columns.",
-        )
     up, down = selector.startswith("+"), selector.endswith("+")
     try:
         column = find_column(project, name)
