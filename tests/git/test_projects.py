@@ -194,6 +194,13 @@ def test_finding_the_one_project_on_disk(start, monkeypatch):
         find_project(Options(project_dir="docs"))
 
 
+def test_a_package_is_read_through_the_project_that_builds_it(start):
+    repo = start(PROJECT | under("trial", PROJECT | {"packages.yml": "packages: [{local: ..}]"}))
+    assert find_project(Options()) == repo.path
+    repo.put({"trial/target/manifest.json": "{}"})
+    assert find_project(Options()) == repo.path / "trial"
+
+
 @pytest.mark.parametrize(
     ("name", "file", "place", "belongs"),
     [

@@ -53,7 +53,7 @@ def find_project(options: Options) -> Path | None:
     if options.manifest or options.target_dir:
         return _project_of_artifacts(options, here)
     if around := project_around(here):
-        return around
+        return _stand_in(around) or around
     found = projects_below(here) or projects_below(_repository_top(here))
     if len(found) == 1:
         return found[0]
@@ -116,6 +116,14 @@ def target_of(folder: Path) -> Path:
 
 def dbt_variable(name: str) -> str | None:
     return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
+
+
+def _stand_in(package: Path) -> Path | None:
+    """A package is built through a project inside it, usually `integration_tests`."""
+    if has_manifest(package):
+        return None
+    found = projects_below(package)
+    return found[0] if len(found) == 1 and has_manifest(found[0]) else None
 
 
 def _projects_around(place: Path) -> Iterator[Path]:
