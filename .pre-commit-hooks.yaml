@@ -1,6 +1,5 @@
 - id: dbt-fallout
   name: dbt-fallout
-  description: Blocks dbt changes that break or alter critical columns downstream.
   entry: dbt-fallout check
   language: python
   # It asks git itself: pre-commit would pass no deleted file, and skip a commit of only those.
