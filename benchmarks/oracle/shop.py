@@ -153,6 +153,8 @@ def _model_probes(node: dict) -> Iterator[Probe]:
         yield Probe((name,), f"select * from {_relation(node)}", promised)
     if key := node["config"]["unique_key"]:
         yield _naming((name, "unique_key"), [key], node)
+    if spine := node["time_spine"]:
+        yield _naming((name, "time_spine"), [spine["standard_granularity_column"]], node)
     if LATER_RUNS.search(node["raw_code"]):
         yield Probe((name,), _compiled(node))
 

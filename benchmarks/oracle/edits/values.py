@@ -52,7 +52,12 @@ def change_literal(draft: Draft) -> None:
         if not isinstance(node.parent, fixed) and not node.find_ancestor(exp.DataType)
     )
     step = draft.pick((1, 2, 10))
-    literal.set("this", literal.name + "x" if literal.is_string else str(literal.to_py() + step))
+    if isinstance(literal.parent, exp.Interval):
+        literal.set("this", str(int(literal.name) + step))
+    else:
+        literal.set(
+            "this", literal.name + "x" if literal.is_string else str(literal.to_py() + step)
+        )
 
 
 def swap_operation(draft: Draft) -> None:
