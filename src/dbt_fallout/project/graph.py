@@ -12,6 +12,7 @@ from dbt_fallout.domain.nodes import Node, Relation
 from dbt_fallout.domain.plan import EXTERNAL, SCAN
 from dbt_fallout.domain.project import Project
 from dbt_fallout.project.graph_focus import focus
+from dbt_fallout.project.whole import remembered
 
 __all__ = ["build_graph", "focus", "node_or_stand_in", "output_of"]
 
@@ -26,7 +27,16 @@ def build_graph(
     Without `details` it leaves out types, descriptions, tests and exposures, which cost
     more than the lineage does. Tables outside dbt and unresolved refs get nodes too.
     """
-    ids = [node.unique_id for node in project.nodes()] if only is None else list(only)
+    if only is not None:
+        return _build(project, list(only), details)
+
+    def whole() -> Graph:
+        return _build(project, [node.unique_id for node in project.nodes()], details)
+
+    return remembered(project, f"graph {details}", Graph, whole)
+
+
+def _build(project: Project, ids: Sequence[str], details: bool) -> Graph:
     project.prefetch(ids)
     analyses, parents = _with_ancestors(project, ids)
     outputs = _outputs(analyses)
