@@ -260,6 +260,15 @@ def test_star_over_unknown_columns_is_a_star_only_where_that_means_the_same(
     assert rendered.sql.endswith(ending) if ending else rendered.opacity.reason == "missing_catalog"
 
 
+def test_only_a_date_spine_does_without_its_count_of_rows():
+    macros = {
+        "shop": macro("get_intervals_between", "{{ run_query('q') }}")
+        + macro("default__date_spine", "{{ get_intervals_between() }} to {{ end }}", "end")
+    }
+    assert Given(macros).sql("{{ default__date_spine('today') }}").endswith(" to today")
+    assert "warehouse" in Given(macros).get("{{ get_intervals_between() }}").opacity.detail
+
+
 def test_declared_staging_columns_are_taken_to_exist_where_the_source_is_unknown():
     body = (
         "{% for c in staging_columns %}"

@@ -40,6 +40,9 @@ class BoundMacro(Traceable):
         run, macro = self._run, self._macro
         if len(run.stack) >= _MAX_DEPTH:
             raise LimitError(f"the macro {macro.name} recurses more than {_MAX_DEPTH} deep")
+        if stand_ins.sizes_a_date_spine(run, macro.name):
+            run.influences.add("warehouse")
+            return stand_ins.SPINE_ROWS
         if self._function is None:
             own = macro.package in (run.settings.project, run.node.package)
             code = compiled(macro.source, followed=own, macro=macro.name)

@@ -1,4 +1,4 @@
-"""Sound answers for two common macros, where the columns that they list are not known."""
+"""Common macros whose lineage does not depend on what they ask the warehouse."""
 
 import re
 from typing import Any
@@ -7,6 +7,8 @@ from dbt_fallout.templating.columns import UnknownColumns
 from dbt_fallout.templating.errors import UnknownColumnsError
 from dbt_fallout.templating.lexing import sql_tokens
 from dbt_fallout.templating.run import Run
+
+SPINE_ROWS = 2
 
 _UNQUALIFIED = "/* the columns of one relation */"
 _ENDS_FROM = frozenset(
@@ -23,6 +25,11 @@ def with_declared_columns(run: Run, arguments: dict[str, Any]) -> dict[str, Any]
         return {}
     declared = arguments.get("staging_columns") or ()
     return {"source_columns": [run.columns.from_description(c["name"], None) for c in declared]}
+
+
+def sizes_a_date_spine(run: Run, macro: str) -> bool:
+    """Its query only counts the rows to generate, between bounds that stand in the SQL too."""
+    return macro == "get_intervals_between" and "".join(run.stack[-1:]).endswith("__date_spine")
 
 
 def star(run: Run, arguments: dict[str, Any]) -> str | None:
