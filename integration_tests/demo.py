@@ -26,7 +26,8 @@ class Stage:
         result = self.shop.run(*shlex.split(command), NO_COLOR="1", **self._environment)
         if result.code != expect:
             sys.exit(f"{result.text}\nThe demo expected exit code {expect}, not {result.code}.")
-        for line in result.text.rstrip().splitlines()[-lines if lines else 0 :]:
+        # git shows a hook's output on stderr, before its own summary.
+        for line in (result.err + result.out).rstrip().splitlines()[-lines if lines else 0 :]:
             print(line, flush=True)
 
 

@@ -104,7 +104,8 @@ def test_an_install_runs_the_gate_and_the_explorer(built, shop, tmp_path, python
     }[beside]
     tools = tmp_path / "venv" / ("Scripts" if sys.platform == "win32" else "bin")
     shop.run(interpreter(python), "-m", "venv", tools.parent, check=True)
-    shop.run(tools / "pip", "install", "--only-binary=sqlglotc", ours, *others, check=True)
+    flags = ("--no-compile", "--only-binary=sqlglotc")
+    shop.run(tools / "pip", "install", *flags, ours, *others, check=True)
     shop.run(tools / "pip", "check", check=True)
 
     shop.run(tools / "dbt-fallout", "view", "--output-file", tmp_path / "view.html", check=True)
