@@ -65,7 +65,7 @@ def qualify_names(draft: Draft) -> None:
     for column in own(select, exp.Column):
         owners = [v.table for v in visible if v.name == column.name]
         shadowed = column.name in aliases and column.find_ancestor(exp.Order, exp.Qualify)
-        if len(owners) == 1 and not column.table and not shadowed and not _in_star(column):
+        if len(owners) == 1 and owners[0] and not (column.table or shadowed or _in_star(column)):
             column.set("table", exp.to_identifier(owners[0]))
 
 
