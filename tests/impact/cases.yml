@@ -500,3 +500,22 @@
     models/more.yml: |
       exposures: [{name: board, type: dashboard, owner: {name: x}, depends_on: ["ref('nope')"]}]
   breaks: ['board.(row-set) reference by ']
+
+- id: a-lookup-made-an-inner-join-changes-rows-only
+  models:
+    a: >
+      select c.id, coalesce(s.n, 0) as n from @c c
+      left join (select cid, count(*) as n from @o group by 1) s on s.cid = c.id
+    b: select n * 2 as twice from @a
+  edit: {a: [left join, join]}
+  changes: [a.(row-set) rows_changed]
+  affected: [a.(row-set) filter, b.(row-set) filter]
+
+- id: a-deleted-model-is-one-break-for-each-reader
+  models:
+    a: select id, amount from @o
+    b: select id from @a
+  edit: {a: null}
+  changes: [a.(row-set) model_removed]
+  affected: [b.(row-set) filter, b.id low_impact]
+  breaks: [b.(row-set) reference by a.(row-set)]

@@ -1,6 +1,5 @@
 """Two projects in, the impact of their difference out."""
 
-
 from dbt_fallout.domain.impact import Impact
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact import breaks, rebuilds

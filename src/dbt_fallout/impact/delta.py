@@ -94,6 +94,8 @@ def difference(old: Side, new: Side) -> Difference:
     result.values = [n for n in shared if old.meaning.column(n) is not new.meaning.column(n)]
     if not all(opens) and UNNAMED in result.values:
         result.values.remove(UNNAMED)
+    if result.rows and result.values:
+        result.values = _beyond_join_kinds(old, new, result.values)
     requoted = set(before.quoted) ^ set(after.quoted)
     result.renamed = {
         name: name for name in shared if name in requoted and name in were and name in are
@@ -101,6 +103,22 @@ def difference(old: Side, new: Side) -> Difference:
     pair_renames(result, old.meaning, new.meaning)
     result.moved = _moved(before, after, result.renamed)
     return result
+
+
+def _beyond_join_kinds(old: Side, new: Side, names: list[str]) -> list[str]:
+    """A join of another kind changes rows. The values that come through it stay what they were."""
+    if not (old.evaluation and new.evaluation) or old.evaluation.joins() == new.evaluation.joins():
+        return names
+    terms, differing = new.meaning.terms, []
+    for name in names:
+        before, after = old.meaning.column(name), new.meaning.column(name)
+        if name != UNNAMED and terms.without_rows(before, (), bare=True) is terms.without_rows(
+            after, (), bare=True
+        ):
+            new.meaning.columns[name] = before
+        else:
+            differing.append(name)
+    return differing
 
 
 def pair_renames(result: Difference, old: Meaning, new: Meaning) -> None:

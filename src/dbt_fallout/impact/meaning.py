@@ -52,6 +52,8 @@ class Evaluation:
     """For each step, the changed inputs that it takes unchanged, or only looks up by."""
     computed: list[int]
     """For each step, the changed inputs that it computes from."""
+    lookups: dict[int, tuple[Term, ...]]
+    """For each join that only fetches values, what it fetches them by."""
 
     def feeding(self, step: int) -> dict[ColumnId, bool]:
         """The changed inputs behind a step, and for each whether it is computed from."""
@@ -62,6 +64,9 @@ class Evaluation:
             found[self.inputs[lowest.bit_length() - 1]] = bool(self.computed[step] & lowest)
             mask ^= lowest
         return found
+
+    def joins(self) -> list[tuple[str, bool]]:
+        return sorted((pair.kind, pair.is_lookup) for pair in self.values if type(pair) is Pair)
 
     def own_rows(self, analysis: Analysis) -> set[Term]:
         """The row sets that the node's rows are made from: not those of lookups and subqueries."""
@@ -164,7 +169,8 @@ def evaluate(
     columns = {output.name: values[output.step] for output in analysis.outputs}
     rest = values[analysis.rest.step] if analysis.rest else None
     meaning = Meaning(terms, unique_id, values[analysis.rows], columns, rest)
-    return Evaluation(meaning, values, list(bits), copied, computed)
+    lookups = {step: pair.context for step, (pair, _) in pairs.items() if pair.is_lookup}
+    return Evaluation(meaning, values, list(bits), copied, computed, lookups)
 
 
 def _other(terms: Terms, op: str, text: str, operands: list[Any]) -> Any:

@@ -33,7 +33,13 @@ def _fallen(walk: Walk, old: Analysis, new: Analysis) -> Iterator[str]:
     fresh = {name for name, _ in new.guessed} - {name for name, _ in old.guessed}
     for node, name, _ in old.named:
         above = walk.deltas.get(node)
-        if name in fresh and node in new.parents and above and name in above.difference.gone:
+        if (
+            name in fresh
+            and node in new.parents
+            and above
+            and above.new
+            and name in above.difference.gone
+        ):
             yield name
     lost = set(old.inner_names) - set(new.inner_names)
     yield from (name for name in new.unlisted if name in fresh and name in lost)

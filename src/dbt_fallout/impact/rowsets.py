@@ -73,7 +73,7 @@ class Pair:
                     t for n in range(len(left.tables) + 1) if (t := f"again {n}") not in left.tables
                 )
             self.tables = left.tables | right.tables | ({self._tag} if self._tag else set())
-        self._context: tuple[Term, ...] = ()
+        self.context: tuple[Term, ...] = ()
 
     def matches_one(self) -> bool:
         return any(key <= self._pinned for key in self.right.unique_keys())
@@ -86,7 +86,7 @@ class Pair:
         terms, left = self._terms, self.left
         tests = _conjuncts(terms, conditions)
         if self.is_lookup:
-            self._context = (self.right.term, terms.set_of(tests))
+            self.context = (self.right.term, terms.set_of(tests))
             return left
         if self.kind == "inner":
             inputs, filters = _block(left.term)
@@ -108,7 +108,7 @@ class Pair:
         if side == "left":
             return terms.wrap("nullable", value, (terms.make(CONSTANT, self.left.anchor),))
         if self.is_lookup:
-            return terms.wrap("lookup", value, self._context)
+            return terms.wrap("lookup", value, self.context)
         if self.kind.startswith(("left", "full")):
             value = terms.wrap("nullable", value, (terms.make(CONSTANT, self._anchor),))
         return self.seen(value)

@@ -167,7 +167,7 @@ class Terms:
                 known[term] = blank if rows is None or term in rows else term
                 continue
             args = tuple(known[arg] for arg in term.args)
-            if term.kind == WRAP and bare:
+            if term.kind == WRAP and bare and term.text.startswith(("lookup", "nullable", "again")):
                 known[term] = args[0]
             elif term.kind == CALL:
                 known[term] = self.call(term.text, args)

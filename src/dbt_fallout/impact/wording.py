@@ -74,9 +74,11 @@ def _only(
     return [c for c in ours if c.text.lower() not in texts and _term(our_values, c) not in meanings]
 
 
-def _term(evaluation: Evaluation, clause: Clause) -> Term:
+def _term(evaluation: Evaluation, clause: Clause) -> object:
     value: RowSet | Term = evaluation.values[clause.step]
-    return value.term if isinstance(value, RowSet) else value
+    if isinstance(value, RowSet):
+        return evaluation.lookups.get(clause.step) or value.term
+    return value
 
 
 def _joined(clauses: list[Clause]) -> str | None:
