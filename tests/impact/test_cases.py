@@ -60,3 +60,15 @@ def test_a_project_compared_with_itself_is_silent(case, tmp_path):
     base, head = open_projects(*folders)
 
     assert compare(base, head, supposed=every_column(head)) == Impact()
+
+
+def test_a_ladder_with_exponentially_many_paths(tmp_path):
+    models = {"s0": "select id, amount + 1 as x from @o where id > 0"}
+    for n in range(40):
+        models[f"l{n}"] = models[f"r{n}"] = f"select id, x from @s{n} where x > {n}"
+        models[f"s{n + 1}"] = f"select l.id, l.x + r.x as x from @l{n} l join @r{n} r using (id)"
+
+    impact = compare(*sides({"models": models, "edit": {"s0": ["+ 1", "+ 2"]}}, tmp_path))
+
+    assert len(impact.rebuilds) == len(models)
+    assert ("s40", "x", "critical") in {(a.model, a.column, a.severity) for a in impact.affected}

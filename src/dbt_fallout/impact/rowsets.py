@@ -10,6 +10,8 @@ NO_KEYS: Keys = frozenset()
 # Each row set whose keys still wait on those of the one before costs stack when they are asked for.
 _MAX_WAITING = 60
 _BLOCK = "block"
+# Joining two readers of one model doubles a block. Past this size it stays whole, as one input.
+_MAX_BLOCK = 100
 
 
 class RowSet:
@@ -171,7 +173,9 @@ def _is_true(test: Term) -> bool:
 def _block(term: Term) -> tuple[list[Term], tuple[Term, ...]]:
     """A row set as inputs and filters. Inner joins and WHEREs merge into one such block."""
     if term.kind == ROWS and term.text == _BLOCK:
-        return list(term.args[0].args), term.args[1].args
+        inputs, filters = term.args[0].args, term.args[1].args
+        if len(inputs) + len(filters) <= _MAX_BLOCK:
+            return list(inputs), filters
     return [term], ()
 
 
