@@ -16,7 +16,6 @@ from dbt_fallout.project import discovery
 from dbt_fallout.report import backtest, terminal
 
 _LAST = 50
-_MOST_NOTES = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,9 +41,10 @@ def run(args: argparse.Namespace) -> int:
     last = args.last or (None if ".." in args.range else _LAST)
     history = commits(repository, args.range, last, args.first_parent)
     replays = list(replay(repository, projects, _with_progress(history), options, policy))
-    for note, _ in tally(replayed.notes for replayed in replays)[:_MOST_NOTES]:
-        terminal.note(note)
     result = backtest.document(replays)
+    for note, count in tally(replayed.notes for replayed in replays):
+        if 2 * count > result["summary"]["judged"]:  # about the set-up, not about one commit
+            terminal.note(note)
     if result["summary"]["errors"] and not result["summary"]["judged"]:
         first = next(replayed for replayed in replays if replayed.error)
         raise FalloutError(f"No commit could be judged. At {first.commit.id[:10]}: {first.error}")
