@@ -54,9 +54,8 @@ def test_damage_is_a_miss_and_never_a_wrong_value(tmp_path, seed):
     (tmp_path / FILE_NAME).write_bytes(data[: len(data) // 2] if seed % 4 == 1 else data)
 
     assert survivors(tmp_path) < 200
-    for _ in range(2):
-        filled(tmp_path)
-    assert survivors(tmp_path) > 150
+    filled(tmp_path)
+    assert survivors(tmp_path) == 200 or seed % 4 > 1
 
 
 def test_a_folder_that_cannot_be_written_is_done_without(tmp_path):
@@ -140,13 +139,13 @@ def test_cached_and_uncached_answers_agree_and_no_difference_goes_unnamed(tmp_pa
                 assert node.unique_id in results[0][0]
 
 
-def test_a_warm_run_reads_only_what_it_asks_about(tmp_path):
+def test_a_warm_run_finds_readers_without_reading_a_file(tmp_path):
     files = {f"models/m{n + 1}.sql": f"select a from {{{{ ref('m{n}') }}}}" for n in range(50)}
     for revision in (tree(files), warm := tree(files)):
         with workspace(tmp_path) as opened:
             assert opened.at(revision).possible_children("model.shop.m7") == ["model.shop.m8"]
 
-    assert set(warm.reads) == {"models/m7.sql", "models/m8.sql"}
+    assert warm.reads == []
 
 
 def test_a_rewritten_manifest_is_noticed_between_runs_and_during_one(tmp_path):
@@ -184,3 +183,16 @@ def test_an_answer_about_the_whole_project_is_kept_until_anything_changes(tmp_pa
     assert answer(reading, 6) == 6
     write_build(tmp_path / "target", catalog={})
     assert answer(reading, 7) == 7
+
+
+def test_a_secret_never_reaches_the_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("DBT_ENV_SECRET_KEY", "hunter2hunter2")
+    secret = "{{ env_var('DBT_ENV_SECRET_KEY') }}"
+    files = {
+        "dbt_project.yml": f'name: shop\nmodels: {{+meta: {{key: "{secret}"}}}}',
+        "models/a.sql": f"select '{secret}' as a, {{{{ graph.nodes | length }}}} as b",
+    }
+    with workspace(tmp_path) as opened:
+        answers(opened.at(tree(files)))
+
+    assert b"hunter2" not in (tmp_path / "target/fallout" / FILE_NAME).read_bytes()

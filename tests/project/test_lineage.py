@@ -219,3 +219,16 @@ def test_a_config_under_an_untaken_condition_is_part_of_that_branch(tmp_path):
 
     assert len({shop.analysis("model.shop.m") for shop in shops}) == 1
     assert len({shop.analysis_when("model.shop.m", condition) for shop in shops}) == 2
+
+
+def test_a_ref_is_not_called_missing_while_a_package_is_not_installed(tmp_path):
+    opened = workspace(tmp_path)
+    files = {
+        "packages.yml": "packages: [{package: acme/crm, version: 1.0.0}]",
+        "models/b.sql": "select 1 from {{ ref('a') }}, {{ ref('contacts') }}",
+    }
+    base, head = opened.at(tree(files | {"models/a.sql": "select 1"})), opened.at(tree(files))
+    head.edited_since(base)
+
+    assert [problem.name for problem in head.analysis("model.shop.b").problems] == ["model.shop.a"]
+    assert opened.notes == ["Refs into acme/crm cannot be checked until `dbt deps` has run."]

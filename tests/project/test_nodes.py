@@ -53,6 +53,15 @@ LISTINGS = {
         ["a", "b"],
     ),
     "disabled in code": ({"models/a.sql": "{{ config(enabled=var('on', false)) }}" + ONE}, []),
+    "disabled inside a condition, or after an assignment": (
+        {
+            "models/a.sql": "{% if true %}{{ config(enabled=false) }}{% endif %}" + ONE,
+            "models/b.sql": "{% set on = 1 > 2 %}{{ config(enabled=on) }}{% if x %}{% endif %}",
+            "models/c.sql": "{% if false %}{{ config(enabled=false) }}{% endif %}" + ONE,
+            "models/d.sql": "{% do config(enabled=false) %}" + ONE,
+        },
+        ["c"],
+    ),
     "disabled by a macro": (
         {
             "models/a.sql": "{{ off() }}" + ONE,

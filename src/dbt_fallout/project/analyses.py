@@ -192,7 +192,7 @@ class Analyses:
         """Adds a problem for each `ref` or `source` that does not resolve."""
         problems = []
         for node in dict.fromkeys(rendered.parents):
-            if not self._directory.exists(node.unique_id):
+            if self._directory.is_missing(node.unique_id):
                 at = (rendered.sql or "").find(node.relation.rendered)
                 line = (rendered.sql or "").count("\n", 0, at) + 1 if at >= 0 else None
                 state = (

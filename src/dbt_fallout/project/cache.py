@@ -33,7 +33,7 @@ create table if not exists entries
 _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 
 
-_decoder: Callable[[Any], "msgspec.msgpack.Decoder[Any]"] = cache(msgspec.msgpack.Decoder)
+decoder: Callable[[Any], "msgspec.msgpack.Decoder[Any]"] = cache(msgspec.msgpack.Decoder)
 
 
 def digest(*parts: object) -> str:
@@ -64,7 +64,7 @@ class Cache:
         if data is None:
             return None
         try:
-            value: T = _decoder(type).decode(data)
+            value: T = decoder(type).decode(data)
         except (msgspec.DecodeError, UnicodeError, RecursionError):
             return None
         return value

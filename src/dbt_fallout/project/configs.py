@@ -63,8 +63,8 @@ def version_of(entry: Entry, definition: Definition) -> dict[str, Any]:
 
 
 class Configs:
-    def __init__(self, packages: Packages, in_code: Callable[[Definition, str], Config]) -> None:
-        """`in_code` gives what a node's `config()` calls set, if they may set the named key."""
+    def __init__(self, packages: Packages, in_code: Callable[[Definition], Config]) -> None:
+        """`in_code` gives what a node's `config()` calls set."""
         self._packages = packages
         self._in_code = in_code
         self._resolved: dict[Definition, Config] = {}
@@ -87,7 +87,7 @@ class Configs:
 
     def resolved(self, definition: Definition) -> Config:
         if definition not in self._resolved:
-            in_code = self._in_code(definition, "")
+            in_code = self._in_code(definition)
             found = self.with_code(definition, in_code) if in_code else None
             self._resolved[definition] = found or self.outside_code(definition)
         return self._resolved[definition]
@@ -100,7 +100,7 @@ class Configs:
     def enabled(self, definition: Definition) -> bool:
         below, above = self._layers(definition, mark=words.ENABLED)
         if not any("enabled" in layer for layer in above):
-            above = [*below, self._in_code(definition, "enabled")]
+            above = [*below, self._in_code(definition)]
         return self._switched_on(definition.package, above)
 
     def consumer_enabled(self, kind: str, entry: Entry, name: str, own: Config) -> bool:

@@ -1,18 +1,22 @@
 """Which nodes one revision has, what they are called, and what a `ref` resolves to."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, cast
+
+from msgspec.structs import replace
 
 from dbt_fallout.artifacts.manifest import NODE_KINDS
 from dbt_fallout.artifacts.references import Reference
 from dbt_fallout.domain.nodes import Node, NodeKind, Relation
 from dbt_fallout.domain.rendering import Macro, Rendered, Settings, Template
+from dbt_fallout.project import words
 from dbt_fallout.project.build import Manifest
 from dbt_fallout.project.built_package import BuiltPackage
 from dbt_fallout.project.configs import Config, Configs
 from dbt_fallout.project.package import Code, Definition
 from dbt_fallout.project.packages import Packages
+from dbt_fallout.project.recall import Recall
 from dbt_fallout.project.relations import Relations
 from dbt_fallout.project.rendering import SqlSource
 from dbt_fallout.project.settings import Environment
@@ -32,6 +36,7 @@ class Directory:
         self.packages = packages
         self.configs = Configs(packages, self._config_in_code)
         self.usage = Usage(packages, shared)
+        self.recall = Recall(packages, self.usage, shared)
         self.relations = Relations(manifest, environment, packages, self.configs)
         self.earlier: Directory | None = None
         """The revision that this one is compared with, which knows the ids of what is gone."""
@@ -56,8 +61,14 @@ class Directory:
 
     def enabled(self, definition: Definition) -> bool:
         if definition not in self._enabled:
-            self._enabled[definition] = self.configs.enabled(definition)
+            work = partial(self.configs.enabled, definition)
+            self._enabled[definition] = self.recall.fact("enabled", definition, bool, work)
         return self._enabled[definition]
+
+    def enabled_among(self, definitions: Sequence[Definition]) -> list[Definition]:
+        unknown = (d for d in definitions if d not in self._enabled)
+        self.read_ahead([d for d in unknown if not self.recall.knows("enabled", d)])
+        return [definition for definition in definitions if self.enabled(definition)]
 
     def defined(self, unique_id: str) -> list[Definition]:
         """Its definitions, enabled or not."""
@@ -85,13 +96,23 @@ class Directory:
     def everything(self) -> list[Definition]:
         """Every enabled node and singular test."""
         found = [d for package in self.packages.by_name.values() for d in package.definitions()]
-        self.read_ahead(found)
-        enabled = {d.unique_id: d for d in reversed(found) if self.enabled(d)}
+        enabled = {d.unique_id: d for d in reversed(self.enabled_among(found))}
         self._definitions.update(enabled)
         return [enabled[unique_id] for unique_id in sorted(enabled)]
 
     def exists(self, unique_id: str) -> bool:
         return self.definition(unique_id) is not None or self.is_foreign(unique_id)
+
+    def is_missing(self, unique_id: str) -> bool:
+        """Whether it is known not to exist, rather than perhaps in a package that is not here."""
+        if self.exists(unique_id):
+            return False
+        was_here = self.defined(unique_id) or (self.earlier and self.earlier.defined(unique_id))
+        if was_here or not self.packages.uninstalled:
+            return True
+        names = ", ".join(self.packages.uninstalled)
+        self._shared.note(f"Refs into {names} cannot be checked until `dbt deps` has run.")
+        return False
 
     def is_foreign(self, unique_id: str) -> bool:
         """Whether it is another project's model, of which only the name is known."""
@@ -189,14 +210,20 @@ class Directory:
         config = self.configs.outside_code(definition)
         return Template(node, self.code(definition).text, config, definition.version)
 
-    def _config_in_code(self, definition: Definition, key: str) -> Config:
+    def _config_in_code(self, definition: Definition) -> Config:
         if definition.kind in ("source", "seed") or self.is_built(definition):
             return {}
-        text = self.code(definition).text
-        if key and key not in text and not any(m in text for m in self.usage.disabling_macros):
-            return {}
-        literal = None if definition.language == "python" else literal_config(text)
-        return self.declared(definition).config if literal is None else literal
+        return self.recall.fact("config", definition, Config, partial(self._called, definition))
+
+    def _called(self, definition: Definition) -> Config:
+        """Only the text up to the last call is rendered, as compiling Jinja is slow."""
+        if definition.language == "python":
+            return self.declared(definition).config
+        text = words.through_last(self.code(definition).text, self.usage.config_calls)
+        if (literal := literal_config(text)) is not None:
+            return literal
+        template = self.template(definition, self.sketch(definition))
+        return self._parser.declared(replace(template, text=text)).config
 
     def declared(self, definition: Definition) -> Rendered:
         """The config and parents that `dbt parse` would find."""
@@ -216,11 +243,12 @@ class Directory:
         return Rendered("", None, parents, model.config)
 
     def declared_parents(self, definition: Definition) -> Sequence[str]:
-        if self.is_built(definition):
-            resource = self.manifest.resource(definition.unique_id)
-            return resource.parents if resource else ()
+        """The manifest's, where it was made from the same text."""
         if definition.kind in ("source", "seed"):
             return ()
+        resource = self.manifest.resource(definition.unique_id)
+        if resource and resource.code == self.code(definition).text:
+            return resource.parents
         return [node.unique_id for node in self.declared(definition).parents]
 
     @cached_property

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from dbt_fallout.artifacts.loose import plain, strings_in
+from dbt_fallout.artifacts.loose import LINE, plain, strings_in
 from dbt_fallout.artifacts.references import Reference
 from dbt_fallout.project import words
 from dbt_fallout.project.cache import digest
@@ -100,7 +100,8 @@ class Edits:
         for side, own, other in zip(self._sides, entries, reversed(entries), strict=True):
             if changed := [entry for key, entry in own.items() if key not in other]:
                 self._add_entries(side, changed)
-                self._describes_differently = True
+        bare = [{digest(_without_prose(e.data)) for e in found.values()} for found in entries]
+        self._describes_differently |= bare[0] != bare[1]
 
     def _compare_vars(self) -> None:
         before, after = (dict(scoped_vars(side.directory.packages)) for side in self._sides)
@@ -209,6 +210,12 @@ class Edits:
 def uses_of(side: "Revision", unique_id: str) -> set[tuple[str, str, str | None]]:
     """What its consumers use, wherever they are written."""
     return {(c.kind, use.node, use.column) for c in side.consumers(unique_id) for use in c.uses}
+
+
+def _without_prose(value: object) -> object:
+    if isinstance(value, dict):
+        return {k: _without_prose(v) for k, v in value.items() if k not in ("description", LINE)}
+    return [_without_prose(item) for item in value] if isinstance(value, list) else value
 
 
 def _frame(side: "Revision") -> object:

@@ -12,7 +12,7 @@ from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.domain.tree import Tree
 from dbt_fallout.project import words
 from dbt_fallout.project.cache import digest
-from dbt_fallout.project.layout import Layout, stem
+from dbt_fallout.project.layout import Layout, lay_out, stem
 from dbt_fallout.project.package import SECTIONS, Code, Definition, Entry
 from dbt_fallout.project.property_files import Item, PropertyFile
 from dbt_fallout.project.shared import Shared
@@ -46,11 +46,19 @@ class FilePackage:
         self._property_files: dict[str, PropertyFile] = {}
 
     @cached_property
-    def layout(self) -> Layout:
-        files = self.tree.files()
+    def listing(self) -> str:
+        """A digest of which files it has, and of what decides their roles."""
+        files, project = self.tree.files(), self.project
         ignore = self._text(IGNORE_FILE) if IGNORE_FILE in files else ""
-        key = (digest(self.project.name, self.project.folders, ignore), "\0".join(files))
-        return self._shared.once("layout", key, lambda: Layout(self.project, files, ignore))
+        return digest(project.name, project.folders, project.install_path, ignore, sorted(files))
+
+    @cached_property
+    def layout(self) -> Layout:
+        def work() -> Layout:
+            ignore = self._text(IGNORE_FILE) if IGNORE_FILE in self.tree.files() else ""
+            return lay_out(self.project, sorted(self.tree.files()), ignore)
+
+        return self._shared.cached("layout", self.listing, Layout, work)
 
     @cached_property
     def _index(self) -> WordIndex:
@@ -62,6 +70,9 @@ class FilePackage:
         roles = self.layout.roles
         paths = self._index.holding(word, self.tree.files())
         return sorted(path for path in paths if path in roles and (roles[path] == "yaml") == yaml)
+
+    def mentions_any(self, used: Iterable[str]) -> bool:
+        return any(self._index.holding(word, self.tree.files()) for word in used)
 
     def definitions(self) -> Iterable[Definition]:
         for paths in self.layout.by_stem.values():
@@ -182,9 +193,12 @@ class FilePackage:
 
     def entries(self, word: str) -> list[Entry]:
         if word not in self._entries:
+            paths = set(self._holding(word, yaml=True))
+            if word.startswith("=") or word == words.COMPUTED_NAME:
+                paths.update(self._oddly_named)
             self._entries[word] = [
                 self.unpack(path, item, lines)
-                for path in sorted({*self._holding(word, yaml=True), *self._oddly_named})
+                for path in sorted(paths)
                 for item, lines in self.property_file(path).holding(word)
             ]
             if word.startswith("="):
@@ -254,11 +268,11 @@ class FilePackage:
             pieces = (piece for data in files for piece in _DOCS_END.split(decode(data))[:-1])
             return {m[1]: m[2].strip() for piece in pieces if (m := _DOCS_BLOCK.search(piece))}
 
-        return self._shared.cached("docs", self._digest_of("doc"), dict[str, str], read)
+        return self._shared.cached("docs", self.digest_of("doc"), dict[str, str], read)
 
     @cached_property
     def macros_digest(self) -> str:
-        return self._digest_of("macro")
+        return self.digest_of("macro")
 
     def macros(self) -> Sequence[Macro]:
         def read() -> list[Macro]:
@@ -269,7 +283,7 @@ class FilePackage:
 
         return self._shared.cached("macros", self.macros_digest, list[Macro], read)
 
-    def _digest_of(self, role: str) -> str:
+    def digest_of(self, role: str) -> str:
         files = self.tree.files()
         paths = sorted(self.layout.others.get(role, ()))
         return digest(self.project.name, [(path, files[path]) for path in paths])

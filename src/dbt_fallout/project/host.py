@@ -1,7 +1,7 @@
 """One revision as the renderer sees it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from dbt_fallout.artifacts.references import Reference
@@ -56,7 +56,16 @@ class RenderingHost(ParsingHost):
         graph: dict[str, dict[str, Any]] = {section: {} for section in sections}
         for definition in self._directory.everything:
             section = "sources" if definition.kind == "source" else "nodes"
-            graph[section][definition.unique_id] = self._as_dbt_has_it(definition)
+            work = partial(self._as_dbt_has_it, definition)
+            record = self._directory.recall.fact("graph", definition, dict[str, Any], work)
+            relation = self._directory.relations.of(definition)
+            graph[section][definition.unique_id] = record | {
+                "database": relation.database,
+                "schema": relation.schema,
+                "alias": relation.identifier,
+                "identifier": relation.identifier,
+                "relation_name": relation.rendered,
+            }
         for exposure in self._project.exposures():
             graph["exposures"][exposure.unique_id] = {
                 "unique_id": exposure.unique_id,
@@ -71,10 +80,7 @@ class RenderingHost(ParsingHost):
 
     def _as_dbt_has_it(self, definition: Definition) -> dict[str, Any]:
         directory, unique_id = self._directory, definition.unique_id
-        relation, properties = (
-            directory.node(unique_id).relation,
-            self._project.properties(unique_id),
-        )
+        properties = self._project.properties(unique_id)
         config = {"enabled": True, "meta": {}, "tags": []} | directory.configs.resolved(definition)
         columns = {
             name: {
@@ -98,11 +104,6 @@ class RenderingHost(ParsingHost):
             "path": definition.path.partition("/")[2] or definition.path,
             "original_file_path": definition.path,
             "language": definition.language,
-            "database": relation.database,
-            "schema": relation.schema,
-            "alias": relation.identifier,
-            "identifier": relation.identifier,
-            "relation_name": relation.rendered,
             "description": properties.description or "",
             "access": properties.access,
             "config": config,

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec import Struct
+
 from dbt_fallout.artifacts.project_file import ProjectFile
 
 _JINJA_SUFFIXES = ("j2", "jinja", "jinja2")
@@ -19,6 +21,7 @@ _ROLES = {
     ("function", "py"): "function",
     ("function", "js"): "function",
 }
+_SEARCHED = frozenset({"model", "yaml", "test", "snapshot", "function"})
 _ANYWHERE = {"yml": "yaml", "yaml": "yaml", "md": "doc"}
 _NEVER_PROPERTIES = ("dbt_project.yml", "packages.yml", "profiles.yml", "selectors.yml")
 
@@ -32,59 +35,67 @@ def stem(path: str) -> str:
     return name.rpartition(".")[0] if suffix in _JINJA_SUFFIXES else name
 
 
-class Layout:
-    def __init__(self, project: ProjectFile, paths: Iterable[str], ignore: str) -> None:
-        self._project = project
-        self._folders: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {}
-        self.roles: dict[str, str] = {}
-        """For each file that dbt reads: its kind of node, `macro`, `yaml`, `doc` or `fixture`."""
-        self.by_stem: dict[str, list[str]] = {}
-        """The files that each define one node or singular test."""
-        self.others: dict[str, list[str]] = {}
-        self.searched: list[str] = []
-        """Those that go into the word index."""
-        for path in _not_ignored(paths, ignore):
-            self._add(path)
+class Layout(Struct, array_like=True):
+    roles: dict[str, str] = {}
+    """For each file that dbt reads: its kind of node, `macro`, `yaml`, `doc` or `fixture`."""
+    by_stem: dict[str, list[str]] = {}
+    """The files that each define one node or singular test."""
+    others: dict[str, list[str]] = {}
+    """The rest, by role."""
+    fqns: dict[str, tuple[str, ...]] = {}
 
-    def _add(self, path: str) -> None:
-        folder, _, file = path.rpartition("/")
-        kinds = (self._folders.get(folder) or self._place(folder))[0]
-        name, _, suffix = file.rpartition(".")
-        if suffix in _JINJA_SUFFIXES:
-            name, _, suffix = name.rpartition(".")
-        if not kinds or not name or name[0] in ".#~" or file in _NEVER_PROPERTIES:
-            return
-        role = _ANYWHERE.get(suffix)
-        for kind in kinds:
-            role = role or _ROLES.get((kind, suffix.lower()))
-        if role is None:
-            return
-        self.roles[path] = role
-        if role in ("model", "seed", "test", "function"):
-            self.by_stem.setdefault(name, []).append(path)
-        else:
-            self.others.setdefault(role, []).append(path)
-        if role in ("model", "yaml", "test", "snapshot", "function"):
-            self.searched.append(path)
-
-    def _place(self, folder: str) -> tuple[tuple[str, ...], tuple[str, ...]]:
-        """The kinds of file that a folder may hold, and its part in their fully qualified names."""
-        inside = f"{folder}/" if folder else ""
-        found: list[tuple[str, tuple[str, ...]]] = []
-        for kind in (*_SEARCH_ORDER, "doc"):
-            for prefix in self._project.folders.get(kind, ()):
-                if inside.startswith(prefix):
-                    parts = tuple(inside[len(prefix) :].split("/")[:-1])
-                    special = kind == "test" and parts[:1] in (("generic",), ("fixtures",))
-                    found.append((parts[0] if special else kind, parts))
-        if inside.startswith(f"{self._project.install_path}/"):
-            found = []
-        fqn = (self._project.name, *found[0][1]) if found else ()
-        self._folders[folder] = (tuple(kind for kind, _ in found), fqn)
-        return self._folders[folder]
+    @property
+    def searched(self) -> list[str]:
+        """The files that go into the word index."""
+        return [path for path, role in self.roles.items() if role in _SEARCHED]
 
     def folder_fqn(self, path: str) -> tuple[str, ...]:
-        return self._folders[path.rpartition("/")[0]][1]
+        return self.fqns[path.rpartition("/")[0]]
+
+
+def lay_out(project: ProjectFile, paths: Iterable[str], ignore: str) -> Layout:
+    layout = Layout()
+    kinds: dict[str, list[str]] = {}
+    for path in _not_ignored(paths, ignore):
+        folder, _, file = path.rpartition("/")
+        if folder not in kinds:
+            places = _places(project, folder)
+            kinds[folder] = [kind for kind, _ in places]
+            layout.fqns[folder] = (project.name, *places[0][1]) if places else ()
+        if role := kinds[folder] and _role(file, kinds[folder]):
+            layout.roles[path] = role
+            if role in ("model", "seed", "test", "function"):
+                layout.by_stem.setdefault(stem(file), []).append(path)
+            else:
+                layout.others.setdefault(role, []).append(path)
+    return layout
+
+
+def _role(file: str, kinds: list[str]) -> str | None:
+    name, _, suffix = file.rpartition(".")
+    if suffix in _JINJA_SUFFIXES:
+        name, _, suffix = name.rpartition(".")
+    if not name or name[0] in ".#~" or file in _NEVER_PROPERTIES:
+        return None
+    role = _ANYWHERE.get(suffix)
+    for kind in kinds:
+        role = role or _ROLES.get((kind, suffix.lower()))
+    return role
+
+
+def _places(project: ProjectFile, folder: str) -> list[tuple[str, tuple[str, ...]]]:
+    """Each kind of file that a folder may hold, with its part in their fully qualified names."""
+    inside = f"{folder}/" if folder else ""
+    if inside.startswith(f"{project.install_path}/"):
+        return []
+    found = []
+    for kind in (*_SEARCH_ORDER, "doc"):
+        for prefix in project.folders.get(kind, ()):
+            if inside.startswith(prefix):
+                parts = tuple(inside[len(prefix) :].split("/")[:-1])
+                special = kind == "test" and parts[:1] in (("generic",), ("fixtures",))
+                found.append((parts[0] if special else kind, parts))
+    return found
 
 
 def _not_ignored(paths: Iterable[str], ignore: str) -> Iterable[str]:

@@ -6,7 +6,8 @@ In order: the revision itself (the root project, and local or committed packages
 
 import os
 import posixpath
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,9 @@ from dbt_fallout.project.installed import InstalledTree
 from dbt_fallout.project.package import Package
 from dbt_fallout.project.settings import Environment, Values
 from dbt_fallout.project.shared import Shared
+
+_HUB_NAME = re.compile(r"[\w-]+/\w+")
+_ADAPTER_PARENTS = ("dbt_postgres", "dbt_spark", "dbt_fabric")
 
 
 class _Document(Struct, array_like=True):
@@ -70,7 +74,7 @@ class Packages:
         self.settings: Settings = environment.settings(self.root.project, projects)
         if like:
             self.settings = replace(like.settings, project=self.settings.project)
-        self.values = Values(self.settings)
+        self.values = Values(self.settings, shared.cache)
 
     def _add(self, tree: Tree, prefix: str, default_name: str) -> Package:
         project = self._project_file(tree, prefix, default_name)
@@ -162,6 +166,28 @@ class Packages:
         """The root project's packages by origin, as asked for or as locked."""
         paths = (files.LOCK_FILE,) if locked else files.PACKAGE_FILES
         return {pin.origin: pin for pin in self._pins(self.tree, "", paths)} if self.tree else {}
+
+    @cached_property
+    def uninstalled(self) -> list[str]:
+        """The packages that it asks for, and of which neither files nor manifest know."""
+        own = (p for p in self.with_files if p.project.name in self.in_revision)
+        pins = [pin for p in own for pin in self._pins(p.tree, p.prefix, files.PACKAGE_FILES)]
+        unmatched = [p for p in pins if not p.local and p.likely_names.isdisjoint(self.by_name)]
+        # A hub package goes by its project's name. A repository may be called anything.
+        renamed = bool(self.unclaimed(pins))
+        return [p.origin for p in unmatched if not renamed or _HUB_NAME.fullmatch(p.origin)]
+
+    def unclaimed(self, pins: Iterable[Pin]) -> list[str]:
+        """The installed packages whose names none of these pins suggests."""
+        claimed = {name for pin in pins for name in pin.likely_names}
+        return [name for name in self.installed if name not in claimed]
+
+    @property
+    def installed(self) -> list[str]:
+        return [n for n in self.by_name if n not in self.in_revision and not self.is_dbts_own(n)]
+
+    def is_dbts_own(self, name: str) -> bool:
+        return name in ("dbt", f"dbt_{self.settings.adapter}", *_ADAPTER_PARENTS)
 
     @property
     def lock_id(self) -> str | None:

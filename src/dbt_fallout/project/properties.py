@@ -6,7 +6,6 @@ from typing import Any
 from dbt_fallout.artifacts.loose import as_dict, as_list, as_text, dicts, is_on, plain, texts
 from dbt_fallout.domain.dialects import fold
 from dbt_fallout.domain.nodes import ColumnProperties, Declared, Properties
-from dbt_fallout.project.cache import digest
 from dbt_fallout.project.configs import HOOKS, Config, own_config, version_of
 from dbt_fallout.project.directory import Directory
 from dbt_fallout.project.package import Definition, Entry
@@ -156,7 +155,7 @@ def _build_config(directory: Directory, config: Config) -> Config:
         name = f"materialization_{kept.get('materialized')}_{adapter}"
         calls += [f"{{{{ {name} }}}}"] if directory.usage.any_macro(name) else []
     if sources := directory.usage.reached_from("\n".join(map(str, calls))) if calls else None:
-        kept["macros"] = digest(sources)
+        kept["macros"] = sources
     return kept
 
 

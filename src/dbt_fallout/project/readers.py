@@ -1,18 +1,14 @@
 """Who may read a node, found by searching text rather than by rendering it."""
 
-from functools import cached_property
+from functools import cached_property, partial
 
 from dbt_fallout.artifacts.loose import strings_in
 from dbt_fallout.project import words
-from dbt_fallout.project.cache import digest
 from dbt_fallout.project.directory import Directory
-from dbt_fallout.project.file_package import FilePackage
 from dbt_fallout.project.package import KINDS, Definition
 from dbt_fallout.project.progress import Progress
 from dbt_fallout.project.queries import Queries
-from dbt_fallout.project.shared import Shared
 
-_Parents = dict[str, list[str]]
 _COMPUTING = (words.COMPUTED_REF, "graph", "get_relation")
 
 
@@ -26,18 +22,15 @@ def ref_names(directory: Directory, unique_id: str) -> list[str]:
 
 
 class Readers:
-    def __init__(self, directory: Directory, queries: Queries, shared: Shared) -> None:
+    def __init__(self, directory: Directory, queries: Queries) -> None:
         self._directory = directory
         self._queries = queries
-        self._shared = shared
         self._found: dict[str, list[Definition]] = {}
 
     def of(self, unique_id: str) -> list[Definition]:
         """Enabled nodes and singular tests, sorted by id."""
         if unique_id not in self._found:
-            candidates = self._candidates(unique_id)
-            self._directory.read_ahead(candidates)
-            enabled = {d for d in candidates if self._directory.enabled(d)}
+            enabled = set(self._directory.enabled_among(self._candidates(unique_id)))
             self._found[unique_id] = sorted(d for d in enabled if d.unique_id != unique_id)
         return self._found[unique_id]
 
@@ -74,35 +67,20 @@ class Readers:
     def _computed(self) -> dict[str, list[Definition]]:
         """The nodes that compute what they read, by the last words of each id that they arrive at.
 
-        Only rendering can tell, so it is done once for each set of files, macros and vars.
+        Only rendering can tell, so it is done once and remembered.
         """
-        directory, packages = self._directory, self._directory.packages
+        directory, recall = self._directory, self._directory.recall
         users = directory.usage.users(directory.usage.leading_to(_COMPUTING))
-        users = [user for user in users if not directory.is_built(user)]
-        if not users:
-            return {}
-        macros = [package.macros_digest for package in packages.by_name.values()]
-        projects = [(p.project, sorted(p.layout.by_stem)) for p in packages.with_files]
-        key = digest(packages.settings, macros, projects)
-        known = self._shared.cached("computed refs", key, _Parents, dict)
-        keys = {user: self._version(user) for user in users}
-        if missing := [user for user in users if keys[user] not in known]:
-            directory.read_ahead(missing)
-            with Progress("Finding refs", len(missing)) as progress:
-                for user in missing:
-                    known[keys[user]] = self._parents(user)
-                    progress.advance()
-            self._shared.remember("computed refs", key, known)
+        users = [user for user in directory.enabled_among(users) if not directory.is_built(user)]
+        directory.read_ahead([user for user in users if not recall.knows("parents", user)])
         readers: dict[str, list[Definition]] = {}
-        for user in users:
-            for name in {word for parent in known[keys[user]] for word in parent.split(".")[-2:]}:
-                readers.setdefault(name, []).append(user)
+        with Progress("Finding refs", len(users)) as progress:
+            for user in users:
+                parents = recall.fact("parents", user, list[str], partial(self._parents, user))
+                for name in {word for parent in parents for word in parent.split(".")[-2:]}:
+                    readers.setdefault(name, []).append(user)
+                progress.advance()
         return readers
-
-    def _version(self, user: Definition) -> str:
-        package = self._directory.packages.by_name[user.package]
-        assert isinstance(package, FilePackage)
-        return f"{user.unique_id} {package.tree.files()[user.path]}"
 
     def _parents(self, user: Definition) -> list[str]:
         if self._directory.definition(user.unique_id) != user:

@@ -60,7 +60,7 @@ class Revision:
         self.queries = Queries(directory, source, self.dialect)
         self.listed = Listed(directory, catalog, shared, self.dialect)
         self.sources = Sources(directory)
-        self.readers = Readers(directory, self.queries, shared)
+        self.readers = Readers(directory, self.queries)
         mentions = Mentions(directory, shared, self.dialect)
         self.consumer_index = Consumers(mentions, self.readers, self.parents)
         self._analyses: Analyses = Analyses(

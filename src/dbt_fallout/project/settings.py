@@ -1,12 +1,15 @@
 """The environment that a project renders in, and the Jinja inside its YAML values."""
 
+import re
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any
 
 from dbt_fallout.artifacts import locations
 from dbt_fallout.artifacts.manifest import ManifestIndex
 from dbt_fallout.artifacts.project_file import ProjectFile
 from dbt_fallout.domain.rendering import Settings
+from dbt_fallout.project.cache import Cache, digest
 from dbt_fallout.project.shared import Shared
 from dbt_fallout.templating.errors import RenderError
 from dbt_fallout.templating.values import render_value
@@ -16,8 +19,9 @@ _QUOTES = {'"': '""', "`": "``", "[": "[]"}
 
 
 class Values:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, cache: Cache | None = None) -> None:
         self._settings = settings
+        self._cache = cache
         self._rendered: dict[tuple[str, str], Any] = {}
 
     def render(self, value: Any, package: str) -> Any:
@@ -29,12 +33,35 @@ class Values:
         if not has_jinja(value):
             return value
         if (value, package) not in self._rendered:
-            try:
-                result = render_value(value, self._settings, package or self._settings.project)
-            except RenderError:
-                result = value
-            self._rendered[value, package] = result
+            self._rendered[value, package] = self._evaluate(value, package)
         return self._rendered[value, package]
+
+    def _evaluate(self, value: str, package: str) -> Any:
+        """Remembered between runs, to spare compiling it, unless it may not stay the same."""
+        cache = None if self._unstable.search(value) else self._cache
+        key = (self._digest, package, value)
+        if cache and (known := cache.get("value", key, list[Any])):
+            return known[0]
+        try:
+            result = render_value(value, self._settings, package or self._settings.project)
+        except RenderError:
+            return value
+        if cache and isinstance(result, (str, bool, type(None))):
+            cache.put("value", key, [result])
+        return result
+
+    @cached_property
+    def _digest(self) -> str:
+        return digest(self._settings)
+
+    @cached_property
+    def _unstable(self) -> re.Pattern[str]:
+        """Finds a use of the environment or the clock, or of a var that may lead to one."""
+        blocks = [*self._settings.vars.values(), self._settings.cli_vars]
+        blocks += [value for block in blocks for value in block.values() if isinstance(value, dict)]
+        names = {re.escape(k) for block in blocks for k, v in block.items() if has_jinja(str(v))}
+        computed = r"""var\s*\((?!\s*["']\w+["']\s*[,)])"""
+        return re.compile("|".join(["env_var", "modules", computed, *sorted(names)]))
 
     def text(self, value: str) -> str | None:
         result = self.render(value, "")

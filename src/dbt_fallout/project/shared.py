@@ -20,6 +20,7 @@ class Shared:
         self.compares_builds = False
         """Whether one side is another build, which holds only the Jinja branches that dbt took."""
         self._memo: dict[tuple[str, Hashable], Any] = {}
+        self._grown: set[tuple[str, Hashable]] = set()
         self._indexes: dict[str, WordIndex] = {}
 
     def note(self, text: str) -> None:
@@ -51,6 +52,10 @@ class Shared:
         self._memo[kind, key] = value
         self.cache.put(kind, key, value)
 
+    def save_on_close(self, kind: str, key: Hashable) -> None:
+        """For a value that `cached` gave, and that has been added to since."""
+        self._grown.add((kind, key))
+
     def word_index(self, package: str) -> WordIndex:
         if package not in self._indexes:
             self._indexes[package] = WordIndex(self.cache, package)
@@ -59,4 +64,7 @@ class Shared:
     def close(self) -> None:
         for index in self._indexes.values():
             index.save()
+        while self._grown:
+            kind, key = self._grown.pop()
+            self.cache.put(kind, key, self._memo[kind, key])
         self.cache.close()

@@ -56,13 +56,10 @@ def _changed(before: Packages, after: Packages) -> list[tuple[Pin, Pin | None]]:
 
 def _names(packages: Packages, pin: Pin) -> list[str]:
     """The installed package that a pin stands for; if that is unclear, each that it could be."""
-    adapter = packages.settings.adapter
-    installed = [
-        n for n in packages.by_name if n not in {*packages.in_revision, "dbt", f"dbt_{adapter}"}
-    ]
-    if matching := [name for name in installed if name in pin.likely_names]:
+    if matching := [name for name in packages.installed if name in pin.likely_names]:
         return matching
-    pins = [*packages.pins(locked=True).values(), *packages.pins(locked=False).values()]
-    claimed = {name for each in pins for name in each.likely_names}
-    exact = pin.name or pin.likely_names & packages.in_revision
-    return [] if exact else [name for name in installed if name not in claimed]
+    if pin.name or pin.likely_names & packages.in_revision:
+        return []
+    return packages.unclaimed(
+        [*packages.pins(locked=True).values(), *packages.pins(locked=False).values()]
+    )

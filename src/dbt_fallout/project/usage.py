@@ -1,5 +1,6 @@
 """Which macros and vars lead to a word, so that their users can be found by name alone."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from typing import Any
@@ -7,12 +8,13 @@ from typing import Any
 from dbt_fallout.artifacts.loose import strings_in
 from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.project import words
+from dbt_fallout.project.cache import digest
 from dbt_fallout.project.package import Definition, Package
 from dbt_fallout.project.packages import Packages
 from dbt_fallout.project.shared import Shared
 
 _Holders = dict[str, list[str]]
-_ADAPTER_PARENTS = ("dbt_postgres", "dbt_spark", "dbt_fabric")
+_CONFIG_CALL = r"config\s*(?:\(|\.\s*set\b)"
 
 
 def called_as(macro_name: str) -> set[str]:
@@ -52,8 +54,8 @@ class Usage:
 
     @cached_property
     def _own(self) -> list[Package]:
-        builtin = ("dbt", f"dbt_{self._packages.settings.adapter}", *_ADAPTER_PARENTS)
-        return [package for name, package in self._packages.by_name.items() if name not in builtin]
+        packages = self._packages
+        return [p for name, p in packages.by_name.items() if not packages.is_dbts_own(name)]
 
     def _holders(self, package: Package) -> _Holders:
         def scan() -> _Holders:
@@ -102,31 +104,39 @@ class Usage:
         return list(dict.fromkeys(found))
 
     @cached_property
-    def disabling_macros(self) -> set[str]:
-        """Those that may call `config(enabled=...)`."""
-        direct = {
-            word
-            for table in self._own_holders
-            for name in set(table.get("enabled", ())).intersection(table.get("config", ()))
-            for word in called_as(name)
-        }
-        return self.leading_to(direct)
+    def config_calls(self) -> re.Pattern[str]:
+        """Finds a call of `config`, or the name of a macro that may make one."""
 
-    def reached_from(self, text: str) -> list[str]:
-        """The source of each macro outside dbt, and each var, that this Jinja may use."""
-        return self._shared.once("reached", (self, text), partial(self._reach, text))
+        def names() -> list[str]:
+            macros = (macro for package in self._own for macro in package.macros())
+            calling = (macro.name for macro in macros if re.search(_CONFIG_CALL, macro.source))
+            return sorted(self.leading_to(word for name in calling for word in called_as(name)))
 
-    def _reach(self, text: str) -> list[str]:
-        sources: list[str] = []
-        pending = sorted(words.code_words(text))
-        seen = set(pending)
+        found = self._shared.cached("configuring", self._digest, list[str], names)
+        return re.compile("|".join([_CONFIG_CALL, *(rf"{re.escape(name)}\b" for name in found)]))
+
+    def reached_from(self, text: str) -> str:
+        """A digest of the macros outside dbt, and the vars, that this Jinja may use; "" if none."""
+        start = tuple(sorted(words.code_words(text)))
+        return self._shared.cached(
+            "reached", (self._digest, start), str, partial(self._reach, start)
+        )
+
+    @cached_property
+    def _digest(self) -> str:
+        settings = self._packages.settings
+        return digest([p.macros_digest for p in self._own], settings.vars, settings.cli_vars)
+
+    def _reach(self, start: tuple[str, ...]) -> str:
+        reached: set[str] = set()
+        pending, seen = list(start), set(start)
         while pending:
             for source in self._sources.get(pending.pop(), ()):
-                sources.append(" ".join(source.split()))
-                new = words.code_words(source) - seen
-                seen |= new
-                pending += sorted(new)
-        return sorted(set(sources))
+                meaning, used = self._shared.once("macro text", source, partial(_read, source))
+                reached.add(meaning)
+                pending += used - seen
+                seen |= used
+        return digest(sorted(reached)) if reached else ""
 
     @cached_property
     def _sources(self) -> dict[str, list[str]]:
@@ -138,3 +148,7 @@ class Usage:
         for (_, _, name), value in scoped_vars(self._packages):
             sources.setdefault(name, []).append(f"{name}: {value}")
         return sources
+
+
+def _read(source: str) -> tuple[str, set[str]]:
+    return digest(source.split()), words.code_words(source)

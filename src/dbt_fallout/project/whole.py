@@ -1,7 +1,5 @@
 """Answers about a whole project, kept until anything that they could depend on changes."""
 
-import datetime
-import os
 from collections.abc import Callable
 from typing import TypeVar
 
@@ -28,18 +26,7 @@ def remembered(project: Project, kind: str, value_type: type[T], work: Callable[
 
 
 def _fingerprint(project: Revision) -> str:
-    directory, packages = project.directory, project.directory.packages
-    files = [(package.prefix, dict(package.tree.files())) for package in packages.with_files]
-    stamps = (directory.manifest.stamp, project.catalog.stamp, datetime.date.today().year)
-    environment = sorted(os.environ.items()) if _reads_environment(project) else None
-    return digest(packages.settings, files, stamps, environment)
-
-
-def _reads_environment(project: Revision) -> bool:
-    """A variable's name may be computed, so any use of `env_var` makes them all count."""
-    usage, packages = project.directory.usage, project.directory.packages
-    used = usage.leading_to(["env_var"])
-    return bool(usage.users(used)) or any(
-        "env_var" in str(package.project) or any(package.entries(word) for word in used)
-        for package in packages.with_files
-    )
+    directory = project.directory
+    files = [(p.prefix, dict(p.tree.files())) for p in directory.packages.with_files]
+    stamps = (directory.manifest.stamp, project.catalog.stamp)
+    return digest(directory.recall.surroundings, files, stamps)

@@ -25,6 +25,8 @@ SNAPSHOT = "!relation"
 _OPENER = re.compile(r"\{[{%#]")
 _SIMPLE_BLOCK = re.compile(r"""[^{}'"]*(?:(?:'[^'{}\\]*'|"[^"{}\\]*")[^{}'"]*)*\}""")
 _BRACE_OR_STRING = re.compile(r"""[{}]|'[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*["]""", re.S)
+_STATEMENT = re.compile(r"\{%")
+_ASSIGNMENT = re.compile(r"\{%-?\s*set\s+\w+\s*=")
 _WORD = re.compile(r"\w+")
 _FIRST_WORD = re.compile(r"\w*")
 _REF_CALL = re.compile(r"\b(?:ref|source|function)\s*\(")
@@ -36,7 +38,7 @@ _NAMES = {
     key: re.compile(rf"""{key}["']?[ \t]*:(?=\s*["']?(\w*))""")
     for key in ("name", "model", "measure", "fixture")
 }
-_ODD_NAME = r"""{key}["']?[ \t]*:(?:\s*[*&|>!#]|[^,\n]{{0,200}}\{{[{{%]|\s*["']\{{)"""
+_ODD_NAME = r"""{key}(?<!\w{key})["']?[ \t]*:(?:\s*[*&|>!#]|[^,\n]{{0,200}}\{{[{{%]|\s*["']\{{)"""
 _CONFIG_KEYS = ("config", "meta", "tags", "access", "group", "loaded_at_field")
 _MARKED_KEYS = ("versions", "relation", "sources", "exposures", "enabled")
 
@@ -94,6 +96,20 @@ def yaml_words(text: str) -> set[str]:
     return words
 
 
+def through_last(text: str, pattern: re.Pattern[str]) -> str:
+    """The start of a template that holds each match, where that can be rendered alone.
+
+    >>> through_last("{{ config(a=1) }} select {{ x }}", re.compile("config"))
+    '{{ config(a=1) }}'
+    """
+    ends = [end for start, end in _spans(text) if pattern.search(text, start, end)]
+    if not ends:
+        return ""
+    head = text[: ends[-1]]
+    is_open = len(_STATEMENT.findall(head)) > len(_ASSIGNMENT.findall(head))
+    return text if is_open or text[ends[-1] : ends[-1] + 1] != "}" else head + "}"
+
+
 def dotted_tables(sql: str) -> list[str]:
     """Each `schema.table` or longer name that follows FROM or JOIN, as written."""
     lower = sql.lower()
@@ -109,20 +125,23 @@ def _unescaped(text: str) -> str:
     return text.replace("''", "'").replace('\\"', '"') if "''" in text or '\\"' in text else text
 
 
-def blocks(text: str) -> Iterator[str]:
+def blocks(text: str) -> list[str]:
+    """What stands inside each of its Jinja tags, comments aside."""
+    return [text[start:end] for start, end in _spans(text)]
+
+
+def _spans(text: str) -> Iterator[tuple[int, int]]:
+    """Each ends after the first closing brace of its tag."""
     position = 0
     while opener := _OPENER.search(text, position):
         start = opener.end()
-        if opener[0] == "{#":
-            end = text.find("#}", start)
-            position = start if end < 0 else end
-            if end < 0:
-                yield text[start:]
-                return
+        if opener[0] == "{#" and (position := text.find("#}", start)) >= 0:
             continue
         simple = _SIMPLE_BLOCK.match(text, start)
         position = simple.end() if simple else _block_end(text, start)
-        yield text[start:position]
+        if opener[0] == "{#":
+            position = len(text)
+        yield start, position
 
 
 def _block_end(text: str, start: int) -> int:
