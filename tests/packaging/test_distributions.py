@@ -116,6 +116,8 @@ def test_an_install_runs_the_gate_and_the_explorer(built, shop, tmp_path, python
         shop.git("reset", "--quiet", "--hard")
 
     if beside == "dbt":
+        # This Python may have a DuckDB too old to open the file.
+        (shop.path / "jaffle_shop.duckdb").unlink()
         shop.write("packages.yml", f"packages:\n- local: {built.path.as_posix()}\n")
         shop.run(tools / "dbt", "deps", check=True)
         result = shop.run(tools / "dbt", "run-operation", "dbt_fallout.columns", check=True)
