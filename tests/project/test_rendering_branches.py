@@ -101,6 +101,18 @@ def test_a_branch_that_needs_the_warehouse_is_unknown_only_when_it_is_edited():
     assert old.opacity and new.opacity and old.content != new.content
 
 
+def test_a_computed_var_name_in_such_a_branch_reaches_only_the_vars_it_could_spell():
+    text = "select a " + PROD + "{{ run_query(var('orders' ~ '_table')) }}{% endif %}"
+
+    def differs(**changed):
+        before = {"orders_table": "x", "users_table": "y", "shop": {"other": 1}}
+        after = Given(MACROS, before | changed)
+        return bool(other_renderings(text, text, Given(MACROS, before), after))
+
+    assert differs(orders_table="z")
+    assert not differs(users_table="z", returns_table="new", shop={"other": 2})
+
+
 @pytest.mark.parametrize("value", [None, "same"])
 @pytest.mark.parametrize("default", ["", ", 'same'"])
 def test_reading_another_environment_variable_is_a_change(monkeypatch, value, default):

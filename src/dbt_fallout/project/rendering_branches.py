@@ -1,12 +1,13 @@
 """Finds what a template would render in other environments, by flipping its conditions."""
 
+import re
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from dbt_fallout.domain.rendering import Template
 from dbt_fallout.templating.agreement import common_prefix
-from dbt_fallout.templating.closure import closure
+from dbt_fallout.templating.closure import Closure, closure
 from dbt_fallout.templating.facts import Facts
 from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
 from dbt_fallout.templating.outcome import Outcome
@@ -63,7 +64,38 @@ def hidden_code(template: Template, facts: Facts) -> str:
     # An implementation is called by the name that dispatches to it.
     called = [name.rpartition("__")[2] for name in hiding]
     code = "".join((conditional_code(template.text, called), *hiding.values()))
-    return digest(code_digest(code), closure(code, package, facts).digest()) if code else ""
+    if not code:
+        return ""
+    texts = (template.text, *(macro.source for macro in used))
+    reach = _nameable(closure(code, package, facts), template.node.name, texts)
+    return digest(code_digest(code), reach.digest())
+
+
+def _nameable(reach: Closure, model: str, texts: Iterable[str]) -> Closure:
+    """Leaves out the vars whose names the code has no words for.
+
+    A computed name, as in `var(table ~ '_identifier')`, brings every var into a closure, and
+    then any new var would pass for an edit of every model that calls such a macro.
+    """
+    words = set(_words(model)).union(*map(_quoted_words, texts))
+    kept: set[str] = set()
+    while found := [v for v in reach.vars if v[0] not in kept and _words(v[0]) <= words]:
+        for name, value in found:
+            kept.add(name)
+            words |= _words(str(value))
+    return reach._replace(vars=tuple(var for var in reach.vars if var[0] in kept))
+
+
+@lru_cache(maxsize=4096)
+def _quoted_words(text: str) -> frozenset[str]:
+    # From every quote to the next, so that a stray apostrophe hides nothing.
+    quoted = (found for quote in "'\"" for found in re.findall(f"(?={quote}(.*?){quote})", text))
+    return _words(" ".join(quoted))
+
+
+def _words(text: str) -> frozenset[str]:
+    """Numbers are left out: a loop can count them."""
+    return frozenset(re.findall(r"[a-z]+", text.lower()))
 
 
 def _difference(before: Outcome, after: Outcome) -> str:

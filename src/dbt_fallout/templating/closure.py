@@ -37,7 +37,14 @@ def closure(
                 waiting.append(macro.source)
         names = set(mentioned.vars)
         if "" in names:
-            names.update(*(map(str, s) for s in var_scopes(facts.settings, package, blocks)))
+            scopes = var_scopes(facts.settings, package, blocks)
+            # A package's own block of vars is a scope, not a var.
+            names.update(
+                str(name)
+                for scope in scopes
+                for name, value in scope.items()
+                if not (name in facts.packages and isinstance(value, Mapping))
+            )
         for name in names - values.keys():
             values[name] = lookup_var(facts.settings, package, name, blocks)
             waiting += (v for v in values[name] if isinstance(v, str) and has_jinja(v))
