@@ -232,3 +232,12 @@ def test_a_ref_is_not_called_missing_while_a_package_is_not_installed(tmp_path):
 
     assert [problem.name for problem in head.analysis("model.shop.b").problems] == ["model.shop.a"]
     assert opened.notes == ["Refs into acme/crm cannot be checked until `dbt deps` has run."]
+
+
+def test_the_order_of_documented_columns_is_not_the_tables(tmp_path):
+    described = "sources: [{name: raw, tables: [{name: t, columns: [{name: %s}, {name: %s}]}]}]"
+    first, second = (
+        project(tmp_path, {"models/s.yml": described % tuple(o)}) for o in ("ab", "ba")
+    )
+
+    assert first.analysis("source.shop.raw.t") == second.analysis("source.shop.raw.t")

@@ -223,7 +223,7 @@ class Directory:
         if (literal := literal_config(text)) is not None:
             return literal
         template = self.template(definition, self.sketch(definition))
-        return self._parser.declared(replace(template, text=text)).config
+        return self._parser.config(replace(template, text=text))
 
     def declared(self, definition: Definition) -> Rendered:
         """The config and parents that `dbt parse` would find."""

@@ -51,7 +51,8 @@ class Listed:
             return Shape()
         columns = [c for c in dicts(described(entry, definition).get("columns")) if "name" in c]
         documented = (name_of(column, self._dialect) for column in columns)
-        return Shape(tuple(dict.fromkeys(name for name in documented if "{" not in name)))
+        # Their order in YAML says nothing of the table, so it must not pass for a change.
+        return Shape(tuple(sorted({name for name in documented if "{" not in name})))
 
     def with_structs(self, unique_id: str, shape: Shape) -> Shape:
         """Adds the catalog's type for each column that has fields of its own."""
