@@ -92,6 +92,8 @@ class Problem(Struct, frozen=True, array_like=True):
     message: str
     """Completes a sentence that begins with the model's name."""
     line: int | None = None
+    is_disabled: bool = False
+    """Whether the missing node is there, and only disabled."""
 
 
 class Clause(Struct, frozen=True, array_like=True):

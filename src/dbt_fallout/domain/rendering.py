@@ -8,6 +8,9 @@ from msgspec import Struct
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.nodes import Node
 
+UNEXPLORED = "a branch that was not rendered"
+"""Stands for every branch that no rendering shows."""
+
 
 class Macro(Struct, frozen=True, array_like=True):
     package: str

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from dbt_fallout.domain.lineage import ROW_SET, Opacity
+from dbt_fallout.domain.lineage import ROW_SET, Analysis, Opacity
+from dbt_fallout.domain.rendering import UNEXPLORED
 from dbt_fallout.impact import rowsets
 from dbt_fallout.impact.delta import Delta, Side, difference
 from dbt_fallout.impact.edits import local_digest
@@ -32,7 +33,7 @@ class Branches:
 
 def compare_branches(walk: Walk, delta: Delta) -> Branches:
     """Analyses both sides with each edited branch taken."""
-    unique_id, meanings, found = delta.node.unique_id, walk.meanings, Branches()
+    unique_id, found = delta.node.unique_id, Branches()
     if walk.supposed is not None or delta.new is None or delta.new.evaluation is None:
         return found
     before, after = walk.base.untaken_branches(unique_id), walk.head.untaken_branches(unique_id)
@@ -41,39 +42,43 @@ def compare_branches(walk: Walk, delta: Delta) -> Branches:
         detail = f"{len(conditions)} Jinja branches that are not taken here were edited"
         return Branches(opacity=Opacity("unresolved", "other", detail, _REMEDY))
     for condition in conditions:
-        old, new = (
-            walk.base.analysis_when(unique_id, condition),
-            walk.head.analysis_when(unique_id, condition),
-        )
-        trouble = None
-        if old.opacity or new.opacity:
-            if old.content != new.content or not (old.opacity and new.opacity):
-                trouble = (new.opacity or old.opacity).detail  # type: ignore[union-attr]
+        old, new = (side.analysis_when(unique_id, condition) for side in (walk.base, walk.head))
+        opacity = new.opacity or old.opacity
+        if opacity is None:
+            trouble = _compare_under(walk, delta, condition, old, new, found)
         else:
-            first = Side(old, meanings.evaluate(unique_id, old, meanings.before).meaning)
-            second = Side(
-                new, meanings.evaluate(unique_id, new, meanings.had_parents_stayed).meaning
-            )
-            there = difference(first, second)
-            known = {
-                (p.kind, p.name)
-                for side in (first, delta.new)
-                if side
-                for p in side.analysis.problems
-            }
-            if problems := [p for p in new.problems if (p.kind, p.name) not in known]:
-                trouble = f"it {problems[0].message}"
-            elif lost := [name for name in there.gone if name not in delta.difference.gone]:
-                trouble = f"it loses {', '.join(lost)}"
-            digests = local_digest(walk, unique_id, second, [*there.data, *there.added])
-            for names, into in ((there.data, found.changed), (there.added, found.added)):
-                for name in names:
-                    earlier = into[name].digest if name in into else ""
-                    into[name] = Elsewhere(condition, first, second, earlier + digests[name])
-        if trouble:
+            same = old.opacity and new.opacity and old.content == new.content
+            trouble = None if same else opacity.detail
+        if trouble and condition == UNEXPLORED:
+            detail = "a Jinja branch that cannot be rendered here was edited"
+            found.opacity = Opacity("unresolved", "other", detail, _REMEDY)
+        elif trouble:
             detail = f"the other branch of `{condition}` was edited, and there {trouble}"
             found.opacity = Opacity("unresolved", "other", detail, _REMEDY)
     return found
+
+
+def _compare_under(
+    walk: Walk, delta: Delta, condition: str, old: Analysis, new: Analysis, found: Branches
+) -> str | None:
+    """Adds to `found` what differs, and says what cannot be followed to the node's readers."""
+    unique_id, meanings = delta.node.unique_id, walk.meanings
+    first = Side(old, meanings.evaluate(unique_id, old, meanings.before).meaning)
+    second = Side(new, meanings.evaluate(unique_id, new, meanings.had_parents_stayed).meaning)
+    there = difference(first, second)
+    digests = local_digest(walk, unique_id, second, [*there.data, *there.added])
+    for names, into in ((there.data, found.changed), (there.added, found.added)):
+        for name in names:
+            earlier = into[name].digest if name in into else ""
+            into[name] = Elsewhere(condition, first, second, earlier + digests[name])
+    sides = (side for side in (first, delta.new) if side)
+    known = {(p.kind, p.name) for side in sides for p in side.analysis.problems}
+    # The var that opens a branch tends to be the one that enables the models in it.
+    problems = [p for p in new.problems if (p.kind, p.name) not in known and not p.is_disabled]
+    if problems:
+        return f"it {problems[0].message}"
+    lost = [name for name in there.gone if name not in delta.difference.gone]
+    return f"it loses {', '.join(lost)}" if lost else None
 
 
 def fold_in(walk: Walk, delta: Delta, branches: Branches) -> None:

@@ -41,6 +41,8 @@ def describe(
     """The clauses behind a column or the rows that only one side has, by text and by meaning."""
     old, new = (_behind(side, name) for side in sides)
     gone, came = _only(old, local[0], new, local[1]), _only(new, local[1], old, local[0])
+    if name != ROW_SET:
+        gone, came = _telling(gone, sides[0]), _telling(came, sides[1])
     line = next((clause.line for clause in came if clause.line), None)
     if name == ROW_SET:
         return Wording(_joined(gone), _joined(came), line)
@@ -52,6 +54,11 @@ def describe(
     if texts and (before == after or deeper):
         return Wording(_joined(gone), _joined(came), line or (output.line if output else None))
     return Wording(before, after, output.line if output else None)
+
+
+def _telling(clauses: list[Clause], side: Side) -> list[Clause]:
+    """The table that a column is read from says least about it."""
+    return [c for c in clauses if side.analysis.steps[c.step][0] != plan.SCAN] or clauses
 
 
 def _behind(side: Side, name: str) -> list[Clause]:

@@ -195,11 +195,10 @@ class Analyses:
             if self._directory.is_missing(node.unique_id):
                 at = (rendered.sql or "").find(node.relation.rendered)
                 line = (rendered.sql or "").count("\n", 0, at) + 1 if at >= 0 else None
-                state = (
-                    "is disabled" if self._directory.defined(node.unique_id) else "does not exist"
-                )
+                disabled = bool(self._directory.defined(node.unique_id))
+                state = "is disabled" if disabled else "does not exist"
                 message = f"reads {node.name}, which {state}"
-                problems.append(Problem("missing_node", node.unique_id, message, line))
+                problems.append(Problem("missing_node", node.unique_id, message, line, disabled))
         return replace(analysis, problems=(*problems, *analysis.problems)) if problems else analysis
 
 

@@ -7,10 +7,9 @@ from msgspec.structs import replace
 
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.nodes import Node
-from dbt_fallout.domain.rendering import Host, Macro, Rendered, Template
+from dbt_fallout.domain.rendering import UNEXPLORED, Host, Macro, Rendered, Template
 from dbt_fallout.project.cache import Cache
 from dbt_fallout.project.rendering_branches import (
-    UNEXPLORED,
     flipped_by,
     hidden_code,
     untaken_branches,

@@ -5,16 +5,13 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from dbt_fallout.domain.rendering import Template
+from dbt_fallout.domain.rendering import UNEXPLORED, Template
 from dbt_fallout.templating.agreement import common_prefix
 from dbt_fallout.templating.closure import Closure, closure
 from dbt_fallout.templating.facts import Facts
 from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
 from dbt_fallout.templating.outcome import Outcome
 from dbt_fallout.templating.scan import conditional_code
-
-UNEXPLORED = "a branch that was not rendered"
-"""Stands for every branch that no rendering shows."""
 
 _THEN = ", then "
 _MIN_RENDERINGS, _MAX_RENDERINGS = 2, 96

@@ -67,7 +67,7 @@ def _modified(scope: Scope, star: exp.Expr, expansion: Expansion, bind: BindItem
         matcher = _like(pattern.name, re.IGNORECASE)
         columns, rests = _chosen(expansion, lambda name: bool(matcher.fullmatch(name)), star)
 
-    def take(node: exp.Expr) -> list[Column]:
+    def take(node: exp.Expr, *, needed: bool = True) -> list[Column]:
         """The columns that a modifier names, drawn out of the unnamed ones if need be."""
         nonlocal columns, rests
         at = node.this if isinstance(node, exp.Column) else node
@@ -83,7 +83,7 @@ def _modified(scope: Scope, star: exp.Expr, expansion: Expansion, bind: BindItem
             guesses = guesses or names.guess(binder, name, at, rests, certain=False)
             found = [names.one_of(binder, guesses)] if guesses else []
             columns = [*columns, *found]
-            if not found:
+            if not found and needed:
                 names.unbound(binder, name, at)
         for column in found:
             if column.copy_of:
@@ -112,7 +112,7 @@ def _modified(scope: Scope, star: exp.Expr, expansion: Expansion, bind: BindItem
         swap(take(node.args["alias"]), bind(scope, node))
     for node in star.args.get("rename") or ():
         alias = node.args["alias"]
-        for column in take(node.this):
+        for column in take(node.this, needed=binder.dialect != "duckdb"):
             swap([column], column.named(binder.name(alias), binder.is_quoted(alias)))
     return columns, rests
 
@@ -201,6 +201,7 @@ def _like(pattern: str, flags: int) -> re.Pattern[str]:
 
 def _regex(pattern: str) -> re.Pattern[str]:
     try:
-        return re.compile(pattern)
+        # Names reach us in lower case, whatever case the warehouse stores and matches.
+        return re.compile(pattern, re.IGNORECASE)
     except re.error as error:
         raise UnknownColumnsError(f"its column pattern {pattern!r} cannot be read") from error
