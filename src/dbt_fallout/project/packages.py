@@ -6,7 +6,6 @@ In order: the revision itself (the root project, and local or committed packages
 
 import os
 import posixpath
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
@@ -31,7 +30,6 @@ from dbt_fallout.project.package import Package
 from dbt_fallout.project.settings import Environment, Values
 from dbt_fallout.project.shared import Shared
 
-_HUB_NAME = re.compile(r"[\w-]+/\w+")
 _ADAPTER_PARENTS = ("dbt_postgres", "dbt_spark", "dbt_fabric")
 
 
@@ -173,9 +171,13 @@ class Packages:
         own = (p for p in self.with_files if p.project.name in self.in_revision)
         pins = [pin for p in own for pin in self._pins(p.tree, p.prefix, files.PACKAGE_FILES)]
         unmatched = [p for p in pins if not p.local and p.likely_names.isdisjoint(self.by_name)]
-        # A hub package goes by its project's name. A repository may be called anything.
-        renamed = bool(self.unclaimed(pins))
-        return [p.origin for p in unmatched if not renamed or _HUB_NAME.fullmatch(p.origin)]
+        # A repository's name may only resemble its project's, as `dbt-data-tools` does `tools`.
+        unclaimed = self.unclaimed(pins)
+        return [
+            pin.origin
+            for pin in unmatched
+            if not any(name in likely for name in unclaimed for likely in pin.likely_names)
+        ]
 
     def unclaimed(self, pins: Iterable[Pin]) -> list[str]:
         """The installed packages whose names none of these pins suggests."""
