@@ -10,7 +10,7 @@ export DO_NOT_TRACK := 1
 DBT_1.8 := 'dbt-core~=1.8.10' 'dbt-duckdb~=1.8.4'
 DBT_1.12 := dbt-core==1.12.0 dbt-duckdb==1.12.0 dbt-core-experimental-parser==2.0.0a4
 
-.PHONY: help demo test lint pytest format test-dbt test-installs oracle benchmark constraints clean
+.PHONY: help demo test lint pytest format test-dbt test-installs test-sqlglot oracle benchmark constraints clean
 .PRECIOUS: .venv-dbt-%/ready
 
 help: ## List the targets
@@ -40,7 +40,7 @@ test-dbt: test-dbt-1.8 test-dbt-1.12 ## Run the integration tests on dbt-core 1.
 
 test-dbt-%: .venv-dbt-%/ready
 	.venv-dbt-$*/bin/pytest -n 2 --dist worksteal -ra -m 'not installs and not pre_commit' \
-		integration_tests/tests $(ARGS)
+		integration_tests/tests tests/plugin $(ARGS)
 
 test-installs: $(VENV)/ready ## Install the wheel, the sdist and a git URL on Python 3.10 and 3.13
 	$(BIN)/pytest -n 2 -ra -m installs tests/packaging $(ARGS)
@@ -52,13 +52,16 @@ benchmark: $(VENV)/ready ## Time dbt-fallout beside ODS; ARGS=--help lists optio
 	$(BIN)/python -m pip install -qq opendatasuite==0.0.2
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
+test-sqlglot: .venv-sqlglot/ready ## Run the SQL and impact tests on the newest sqlglot allowed
+	.venv-sqlglot/bin/pytest -n 2 -ra tests/sql tests/impact $(ARGS)
+
 constraints: ## Pin what is new in pyproject.toml and requirements-dev.txt (needs uv)
 	uv pip compile --quiet --universal --python-version 3.10 --no-header --no-annotate \
 		--extra mcp --extra parquet --extra serve \
 		pyproject.toml requirements-dev.txt --output-file constraints.txt
 
 clean: ## Remove the environments and everything built
-	rm -rf .venv .venv-demo .venv-dbt-* build dist
+	rm -rf .venv .venv-demo .venv-dbt-* .venv-sqlglot build dist
 
 $(VENV)/ready: pyproject.toml requirements-dev.txt constraints.txt
 	$(PYTHON) -m venv $(VENV)
@@ -75,6 +78,15 @@ $(MERMAID)/node_modules/ready: $(MERMAID)/package.json
 	$(PYTHON) -m venv $(@D)
 	$(@D)/bin/python -m pip install -qq -c constraints.txt dbt-core dbt-duckdb pre-commit \
 		filelock -e .
+	touch $@
+
+# sqlglotc pins sqlglot to its own version, which may be older.
+.venv-sqlglot/ready: pyproject.toml
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install -qq pytest pytest-xdist filelock hypothesis -e '.[parquet]'
+	$(@D)/bin/python -m pip uninstall -qq --yes sqlglotc
+	$(@D)/bin/python -m pip install -qq --upgrade --no-deps \
+		"$$(grep -o 'sqlglot>=[^"]*' pyproject.toml)"
 	touch $@
 
 .venv-dbt-%/ready: pyproject.toml
