@@ -52,16 +52,26 @@ def choose_edits(project: Path, repository: Path) -> dict[str, Edit]:
             path = f"dbt_packages/{node['package_name']}/{path}"
         ours = (project / path).resolve().is_relative_to(repository.resolve())
         if ours and children[key] and node["language"] == "sql" and node.get("compiled_code"):
-            ranked.append((path, node))
-    columns = [edit for path, node in ranked if (edit := _column_edit(path, node))]
+            readers = [manifest["nodes"][child].get("compiled_code", "") for child in children[key]]
+            ranked.append((path, node, readers))
+    columns = [edit for candidate in ranked if (edit := _column_edit(*candidate))]
     columns = [edit for edit in columns if STAGING.search(edit.path)] or columns
     if not columns:
         raise BenchmarkError("no compiled model has a column to edit; run `dbt compile`")
     return {"column": columns[len(columns) // 2], "worst": Edit(ranked[-1][0], "", "\nlimit {n}")}
 
 
-def _column_edit(path: str, node: dict) -> Edit | None:
-    for item, value in SELECT_ITEM.findall(node["raw_code"]):
-        if node["raw_code"].count(item) == node["compiled_code"].count(item) == 1:
+def _column_edit(path: str, node: dict, readers: list[str]) -> Edit | None:
+    """To the column that its readers mention most: one that nothing reads would flatter us."""
+
+    def mentions(item: str) -> int:
+        return sum(len(re.findall(rf"\b{item.split()[-1]}\b", sql)) for sql in readers)
+
+    items = SELECT_ITEM.findall(node["raw_code"])
+    for item, value in sorted(items, key=lambda found: -mentions(found[0])):
+        if (
+            mentions(item)
+            and node["raw_code"].count(item) == node["compiled_code"].count(item) == 1
+        ):
             return Edit(path, item, item.replace(value, f"nullif({value}, {{n}})", 1))
     return None
