@@ -519,3 +519,26 @@
   changes: [a.(row-set) model_removed]
   affected: [b.(row-set) filter, b.id low_impact]
   breaks: [b.(row-set) reference by a.(row-set)]
+
+- id: a-placeholder-replaced-by-a-column-that-the-catalog-lacks
+  models:
+    a: with r as (select id, null as phone from {{ source('raw', 'listed') }}) select phone from r
+  edit: {a: [null as phone, phone]}
+  changes: [a.phone logic_changed]
+
+- id: a-rename-applied-to-a-source-too
+  models:
+    a: select id from @o
+    b: select s.id as k from {{ source('raw', 'listed') }} s join @a a on a.id = s.id
+  edit: {a: [id, id as key], b: [.id, .key]}
+  changes: [a.id renamed, b.k logic_changed, b.(row-set) rows_changed]
+  affected: [b.(row-set) filter]
+  breaks: [b.key reference by a.id]
+
+- id: a-join-to-a-grand-total-keeps-the-rows
+  models:
+    a: select * from @o where amount > 0
+    b: select c.name, t.top from @c c cross join (select max(amount) as top from @a) t
+  edit: {a: ['> 0', '> 1']}
+  changes: [a.(row-set) rows_changed]
+  affected: [a.(row-set) filter, b.top critical]

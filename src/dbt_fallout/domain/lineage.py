@@ -147,8 +147,8 @@ class Analysis(Struct, frozen=True, array_like=True):
     """Whether its inputs are those that the warehouse recorded, and not those of its SQL."""
     unlisted: tuple[str, ...] = ()
     """Those of `guessed` that a catalog does not list, and that are believed all the same."""
-    inner_names: tuple[str, ...] = ()
-    """The aliases in its SQL, if it reads a `listed` shape."""
+    mentions: dict[str, int] = {}
+    """How often its SQL reads each name, if it reads a `listed` shape."""
 
     def output(self, name: str) -> Output | None:
         """A column by name, which may be one of the unnamed ones."""

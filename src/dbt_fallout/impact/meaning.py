@@ -153,7 +153,7 @@ def evaluate(
             result = pair.join([values[arg] for arg in args[1:]])
             left, right = steps[args[0]][2][:2]
             lookup = 0
-            for arg in (right, *args[1:]):
+            for arg in args[1:] if pair.is_filter else (right, *args[1:]):
                 lookup |= copied[arg] | computed[arg]
             pairs[position] = pair, lookup if pair.is_lookup else 0
             copies, computes = copied[left] | computed[left] | (0 if pair.is_lookup else lookup), 0

@@ -41,8 +41,15 @@ def _fallen(walk: Walk, old: Analysis, new: Analysis) -> Iterator[str]:
             and name in above.difference.gone
         ):
             yield name
-    lost = set(old.inner_names) - set(new.inner_names)
-    yield from (name for name in new.unlisted if name in fresh and name in lost)
+    unlisted = [name for name in new.unlisted if name in fresh]
+    if unlisted and set(old.parents) <= set(new.parents):
+        # A name that is read no more often than before had a meaning, and has lost it. One that
+        # this very change gave to a model's column is not a source's new column either.
+        others = (d for d in walk.deltas.values() if d.new and d.new.analysis is not new)
+        coined = {name for other in others for name in other.difference.renamed.values()}
+        for name in unlisted:
+            if 0 < new.mentions.get(name, 0) <= old.mentions.get(name, 0) or name in coined:
+                yield name
 
 
 def in_other_branches(walk: Walk, unique_id: str) -> Iterator[tuple[Problem, str]]:

@@ -9,6 +9,7 @@ Keys = frozenset[frozenset[Term]]
 NO_KEYS: Keys = frozenset()
 # Each row set whose keys still wait on those of the one before costs stack when they are asked for.
 _MAX_WAITING = 60
+_TOTAL = "total"
 _BLOCK = "block"
 # Joining two readers of one model doubles a block. Past this size it stays whole, as one input.
 _MAX_BLOCK = 100
@@ -67,9 +68,11 @@ class Pair:
         self._anchor = right.anchor
         self.is_lookup = decide and kind == "left" and self.matches_one()
         """A left join to at most one row. It leaves the rows alone and only fetches values."""
+        self.is_filter = kind == "inner" and right.term.text == _TOTAL
+        """A join to the one row of a grand total, whose values already say what they sum up."""
         self._tag = "lookup side" if self.is_lookup or kind in ("semi", "anti") else ""
         self.tables = left.tables
-        if not self._tag:
+        if not self._tag and not self.is_filter:
             if not left.tables.isdisjoint(right.tables):
                 self._tag = next(
                     t for n in range(len(left.tables) + 1) if (t := f"again {n}") not in left.tables
@@ -90,6 +93,8 @@ class Pair:
         if self.is_lookup:
             self.context = (self.right.term, terms.set_of(tests))
             return left
+        if self.is_filter:
+            return filtered(terms, left, tests)
         if self.kind == "inner":
             inputs, filters = _block(left.term)
             more, theirs = _block(self.right.term)
@@ -136,7 +141,7 @@ def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
 def grouped(terms: Terms, rows: RowSet, values: Sequence[Term]) -> RowSet:
     key = frozenset(value for value in values if not value.is_constant)
     # Grouping by constants gives no row for an empty input; grouping by nothing gives one.
-    term = terms.make(ROWS, "group" if values else "total", (rows.term, terms.set_of(key)))
+    term = terms.make(ROWS, "group" if values else _TOTAL, (rows.term, terms.set_of(key)))
     return rows.like(term, frozenset({key}))
 
 

@@ -1,6 +1,7 @@
 """One node's SQL in, its `Analysis` out."""
 
 import sys
+from collections import Counter
 from collections.abc import Callable
 
 from sqlglot import exp
@@ -133,7 +134,7 @@ def _analysis(binder: Binder, table: Table) -> Analysis:
         named=tuple((node, name, line) for (node, name), line in binder.named.items()),
         guessed=tuple(binder.guessed.items()),
         unlisted=tuple(sorted(binder.unlisted)),
-        inner_names=tuple(sorted(binder.aliases)) if binder.reads_listed else (),
+        mentions=dict(Counter(binder.mentions)) if binder.reads_listed else {},
     )
 
 

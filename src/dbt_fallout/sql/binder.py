@@ -36,7 +36,7 @@ class Binder:
         self.named: dict[ColumnId, int | None] = {}
         self.guessed: dict[str, int | None] = {}
         self.unlisted: set[str] = set()
-        self.aliases: set[str] = set()
+        self.mentions: list[str] = []
         self.parents: dict[str, None] = {}
         self.excerpts: Excerpts | None = None
         self.written: dict[int, tuple[Excerpts | None, exp.Expr | str]] = {}

@@ -55,7 +55,6 @@ def item(scope: Scope, node: exp.Expr) -> Column:
         result = Column("" if alias else default_name(binder, inner), step, node, None, stated)
     if alias:
         result.name, result.quoted = binder.name(alias), binder.is_quoted(alias)
-        binder.aliases.add(result.name)
     return result
 
 

@@ -145,6 +145,7 @@ def _shared_names(binder: Binder, node: exp.Expr, left: Joined, right: Joined) -
 def _key(around: Scope, side: Joined, at: exp.Expr) -> Column:
     binder = around.binder
     name = binder.name(at)
+    binder.mentions.append(name)
     found = names.find(Scope(binder, around.ctes, None, side), name, at)
     return found or names.unbound(binder, name, at)
 

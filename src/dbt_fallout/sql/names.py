@@ -15,6 +15,7 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
     """`a`, `t.a`, `schema.t.a` or `a.field`. A name that binds to nothing is noted as a problem."""
     binder = scope.binder
     names = [binder.name(part) for part in parts]
+    binder.mentions.append(names[-1])
     if names[0] in scope.variables:
         return _fields(binder, Column(names[0], scope.variables[names[0]]), names[1:], parts[0])
     if len(names) > 1 and (found := _qualified(scope, names, parts)):

@@ -32,7 +32,6 @@ def bind_source(left: Scope, node: exp.Expr) -> Joined:
         table = table_functions.values(left, node)
     else:
         return table_functions.bind_function(left, node)
-    binder.aliases.add(alias.lower())
     table = renamed(binder, table, node)
     for key in _ROW_MODIFIERS:
         if clause := node.args.get(key):
