@@ -542,3 +542,9 @@
   edit: {a: ['> 0', '> 1']}
   changes: [a.(row-set) rows_changed]
   affected: [a.(row-set) filter, b.top critical]
+
+- id: distinct-over-rows-that-are-unique-already
+  models:
+    a: select cid, sum(amount) as total from @o group by 1
+    b: select cid, total from @a
+  edit: {b: [select, select distinct]}

@@ -91,7 +91,8 @@ def evaluate(
 ) -> Evaluation:
     """`changed` gives each parent's changed columns, `(row-set)` among them.
 
-    Unless `thorough`, a left join is only tested for being a lookup where a change touches it.
+    Unless `thorough`, a left join is only tested for being a lookup where a change touches it,
+    and no grouping for being idle.
     """
     steps = analysis.steps
     values: list[Any] = []
@@ -157,6 +158,9 @@ def evaluate(
                 lookup |= copied[arg] | computed[arg]
             pairs[position] = pair, lookup if pair.is_lookup else 0
             copies, computes = copied[left] | computed[left] | (0 if pair.is_lookup else lookup), 0
+        elif op == plan.GROUP:
+            keys = [values[arg] for arg in args[1:]]
+            result = rowsets.grouped(terms, values[args[0]], keys, decide=thorough)
         elif op == plan.KEYED:
             result = rowsets.keyed(values[args[0]], [values[arg] for arg in args[1:]])
             copies, computes = copied[args[0]], computed[args[0]]
@@ -178,8 +182,6 @@ def _other(terms: Terms, op: str, text: str, operands: list[Any]) -> Any:
         return operands
     if op == plan.FILTER:
         return rowsets.filtered(terms, operands[0], operands[1:])
-    if op == plan.GROUP:
-        return rowsets.grouped(terms, operands[0], operands[1:])
     if op == plan.OUTER:
         return terms.wrap(f"outer {text}", operands[0])
     if op == plan.STORED:

@@ -138,8 +138,10 @@ def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
     )
 
 
-def grouped(terms: Terms, rows: RowSet, values: Sequence[Term]) -> RowSet:
+def grouped(terms: Terms, rows: RowSet, values: Sequence[Term], *, decide: bool) -> RowSet:
     key = frozenset(value for value in values if not value.is_constant)
+    if decide and values and any(unique <= key for unique in rows.unique_keys()):
+        return rows
     # Grouping by constants gives no row for an empty input; grouping by nothing gives one.
     term = terms.make(ROWS, "group" if values else _TOTAL, (rows.term, terms.set_of(key)))
     return rows.like(term, frozenset({key}))

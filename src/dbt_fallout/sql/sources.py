@@ -5,6 +5,8 @@ from sqlglot import exp
 from dbt_fallout.domain import plan
 from dbt_fallout.sql import names, ordering, table_functions
 from dbt_fallout.sql.binder import Binder, Scope
+from dbt_fallout.sql.excerpts import line_of
+from dbt_fallout.sql.parsing import UnreadableError
 from dbt_fallout.sql.tables import Column, Joined, Table, as_source, without_duplicates
 
 _ROW_MODIFIERS = ("sample", "when", "version", "system_time", "changes", "partition")
@@ -16,6 +18,8 @@ def bind_source(left: Scope, node: exp.Expr) -> Joined:
         joined = bind_source(left, node.this)
         joined.rows = binder.build.add(plan.ROWS, plan.SUBSET + "final", (joined.rows,))
         return joined
+    if isinstance(node, exp.MatchRecognize) or isinstance(node.this, exp.MatchRecognize):
+        raise UnreadableError("it uses MATCH_RECOGNIZE", line_of(node))
     alias = node.alias
     if isinstance(node, exp.Table) and (parts := _name_parts(node)):
         if nested := _nested(left, node, parts):
