@@ -76,6 +76,35 @@ def test_a_second_ack_writes_nothing_and_leaves_unstaged_work_alone(shop):
     assert len(records(shop)) == 1
 
 
+@pytest.mark.parametrize(
+    ("added", "code"),
+    [
+        ({"takings": "max(amount) as most from {{ ref('orders') }}"}, 1),
+        (
+            {
+                "copied": "amount from {{ ref('stg_payments') }}",
+                "takings": "amount * 2 as most from {{ ref('copied') }}",
+            },
+            1,
+        ),
+        ({"takings": "amount from {{ ref('orders') }}"}, 0),
+        ({"takings": "max(order_id) as most from {{ ref('orders') }}"}, 0),
+    ],
+)
+def test_a_new_column_that_computes_from_the_change_blocks_again(shop, added, code):
+    rescale(shop)
+    shop.stage()
+    ack(shop)
+    for name, sql in added.items():
+        shop.write(f"models/{name}.sql", f"select {sql}")
+    shop.stage()
+    result = shop.fallout("check")
+    assert (result.code, "now reaches takings.most" in result.out) == (code, bool(code))
+    ack(shop)
+    assert_sound(document := shop.fallout("check", "--json").json)
+    assert document["verdict"] == "review"
+
+
 @pytest.mark.parametrize("name", ["stg_payment", "orders.amount"])
 def test_a_name_that_did_not_change_is_refused(shop, name):
     rescale(shop)

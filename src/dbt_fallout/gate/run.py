@@ -10,6 +10,7 @@ from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.options import Options
 from dbt_fallout.domain.project import Project
 from dbt_fallout.gate.levels import Levels
+from dbt_fallout.gate.new_readers import with_new_readers
 from dbt_fallout.gate.policy import LEVELS, Policies, Policy
 from dbt_fallout.gate.policy_file import policy_in
 from dbt_fallout.gate.records import (
@@ -114,7 +115,7 @@ def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict
     if options != sides.options:
         sides = sides.with_options(options)
     base, head = sides.base, sides.head
-    impact = compare(base, head, _is_critical(policies))
+    impact = with_new_readers(compare(base, head, _is_critical(policies)), head)
     findings = findings_of(impact, Levels(policies, base, head).of, empty.folder)
     return replace(
         empty,
