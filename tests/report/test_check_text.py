@@ -78,6 +78,24 @@ def test_an_edit_that_changes_many_columns_is_shown_once():
     changes = [change(f"pay.c{n}") for n in range(17)] + [change("tax.rate", after="0.2")]
     report = text(verdict_of(*changes, affected("a.b", causes=tuple(range(18)))))
     assert (report.count("+ a / 1000"), report.count("+ 0.2")) == (1, 1)
+    assert report.startswith("pay.c0 and 16 more changed") and "blocked:" not in report
+
+
+def test_one_edit_is_one_block_with_all_that_its_columns_reach():
+    changes = [change("pay.fee"), change("pay.note"), change("pay.tax")]
+    reached = [
+        affected("books.fees", via="pay.fee", causes=(0,)),
+        affected("books.taxes", via="pay.tax", causes=(2,)),
+        exposure("weekly", "books", (0, 2)),
+    ]
+    assert text(verdict_of(*changes, *reached)).splitlines()[3:9] == [
+        "",
+        "  severity  column       through",
+        "  critical  books.fees   pay.fee",
+        "  critical  books.taxes  pay.tax",
+        "  also the dashboard weekly (Finance)",
+        "",
+    ]
 
 
 def test_a_warning_shows_on_a_pass():

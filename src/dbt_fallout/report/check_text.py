@@ -1,8 +1,8 @@
 """What the hook prints: a compiler's error that fits one screen, however large the impact."""
 
 from collections import Counter
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeVar
 
 from dbt_fallout.domain.impact import Affected, Severity
 from dbt_fallout.domain.lineage import ROW_SET
@@ -24,6 +24,8 @@ _COUNTED: tuple[tuple[Severity, str, str], ...] = (
     ("low_impact", "", "pass-through column"),
     ("filter", "the rows of ", "model"),
 )
+
+T = TypeVar("T")
 
 
 class _Text(NamedTuple):
@@ -58,7 +60,6 @@ def _bodies(stories: list[Story], terminal: Terminal) -> Iterator[_Text]:
     blocking = [story for story in stories if story.blocks]
     unsettled = [story for story in stories if story.findings and not story.acknowledgements]
     worth_telling = blocking or unsettled or [s for s in stories if s.affected and not s.findings]
-    worth_telling = _one_of_each_edit(worth_telling)
     for told in range(min(len(worth_telling), _MOST_TOLD), -1, -1):
         chosen = worth_telling[:told]
         others = [story for story in stories if not any(story is other for other in chosen)]
@@ -68,15 +69,6 @@ def _bodies(stories: list[Story], terminal: Terminal) -> Iterator[_Text]:
             parts.append(_briefs(others, listed, terminal))
             lines = [line for part in parts if part.lines for line in (*part.lines, "")]
             yield _Text(lines, any(part.cut for part in parts))
-
-
-def _one_of_each_edit(stories: list[Story]) -> list[Story]:
-    """One edited line may change many columns. Showing it once leaves room for other edits."""
-    first: dict[object, Story] = {}
-    for story in stories:
-        shown = story.before_and_after
-        first.setdefault((story.place, shown) if any(shown) else id(story), story)
-    return list(first.values())
 
 
 def _detail(story: Story, rows: int, terminal: Terminal) -> _Text:
@@ -93,8 +85,8 @@ def _detail(story: Story, rows: int, terminal: Terminal) -> _Text:
 
 def _failures(story: Story, rows: int, terminal: Terminal) -> _Text:
     """Broken readers and unreadable models, each with its file."""
-    breaks = [entry for finding in story.open_findings for entry in finding.evidence.breaks]
-    unknowns = [entry for finding in story.open_findings for entry in finding.evidence.unknowns]
+    breaks = _once(entry for finding in story.open_findings for entry in finding.evidence.breaks)
+    unknowns = _once(e for finding in story.open_findings for e in finding.evidence.unknowns)
     items = [(wording.broken(entry), entry.path, entry.line) for entry in breaks[:rows]]
     items += [(wording.unknown(entry), entry.path, entry.line) for entry in unknowns[:rows]]
     lines = []
@@ -108,6 +100,11 @@ def _failures(story: Story, rows: int, terminal: Terminal) -> _Text:
     if unknowns and unknowns[0].opacity.remedy and rows > 1:
         lines += _at_most(2, wrapped(unknowns[0].opacity.remedy, terminal.width, "  "), terminal)
     return _Text(lines, bool(more))
+
+
+def _once(entries: Iterable[T]) -> list[T]:
+    """Several findings of one edit may hold the same entry."""
+    return list({id(entry): entry for entry in entries}.values())
 
 
 def _reach(story: Story, rows: int, terminal: Terminal) -> _Text:
@@ -145,7 +142,7 @@ def _also(story: Story, shown: list[Affected]) -> str:
         for severity, lead, noun in _COUNTED
         if rest[severity]
     ]
-    exposures = [entry for finding in story.findings for entry in finding.evidence.exposures]
+    exposures = _once(entry for finding in story.findings for entry in finding.evidence.exposures)
     named = exposures if len(exposures) <= 2 else exposures[:1]
     parts += map(wording.exposure, named)
     if len(named) < len(exposures):
@@ -168,7 +165,7 @@ def _brief(story: Story) -> str:
     if story.acknowledgements and not story.blocks:
         return f"acknowledged: {story.title}: {story.acknowledgements[-1].reason}"
     if story.findings:
-        rules = ", ".join(finding.rule for finding in story.open_findings)
+        rules = ", ".join(dict.fromkeys(finding.rule for finding in story.open_findings))
         return f"{'blocked' if story.blocks else 'warning'}: {story.title} ({rules})"
     return f"safe: {story.title}"
 

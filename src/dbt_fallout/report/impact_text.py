@@ -1,14 +1,15 @@
 """The whole impact as text: what changed, what it reaches, and what must run."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from dbt_fallout.domain.impact import Selection
+from dbt_fallout.domain.impact import Change, Selection
 from dbt_fallout.domain.lineage import ROW_SET
 from dbt_fallout.gate import wording
 from dbt_fallout.gate.verdict import Finding, Verdict
 from dbt_fallout.report.impact_blocks import build_command
 from dbt_fallout.report.layout import difference, one_line_indented, titled, wrapped
-from dbt_fallout.report.stories import Trails, rules_of
+from dbt_fallout.report.stories import Trails, edit_of, rules_of
 from dbt_fallout.report.terminal import Terminal, one_line, safe
 
 Section = tuple[str, int, Iterable[str]]
@@ -90,9 +91,14 @@ class _Report:
 
     def _changes(self) -> Iterator[str]:
         narrower = Terminal(self.terminal.width - 2, self.terminal.colour)
+        edits: dict[object, list[Change]] = defaultdict(list)
         for change in self.impact.changes:
+            edits[edit_of(change) or id(change)].append(change)
+        for change, *siblings in edits.values():
             is_seed = change.node.startswith("seed.")
             yield from self._at(wording.headline(change), change.path, change.line)
+            for sibling in siblings:
+                yield from self._item(wording.headline(sibling))
             if change.kind == "unknown" or (change.kind == "rows_changed" and is_seed):
                 yield from self._item(change.after or "", "    ")
             elif change.kind != "renamed":

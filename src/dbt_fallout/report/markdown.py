@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from dbt_fallout.domain.lineage import ROW_SET
 from dbt_fallout.gate import wording
-from dbt_fallout.gate.verdict import Finding, Verdict, overall
+from dbt_fallout.gate.verdict import RULES, Finding, Verdict, overall
 from dbt_fallout.report.hints import Hints
 from dbt_fallout.report.impact_blocks import build_command, rebuild_models
 from dbt_fallout.report.markup import code, link, text
@@ -97,11 +97,13 @@ def _passes(story: Story) -> str:
 def _story(story: Story, most: int) -> Iterator[Block]:
     yield [f"### Change: {_title(story)}"]
     before, after = story.before_and_after
+    findings, more = _capped(story.findings, max(most, len(RULES)))
     yield [
         f"- {label}: {code(value, 300)}"
         for label, value in (("Before", before), ("After", after))
         if value
-    ] + [_finding(finding) for finding in story.findings]
+    ] + [_finding(finding) for finding in findings]
+    yield more
     rows, more = _capped(story.ranked, most)
     if rows:
         yield ["| Severity | Column | Computed as | Through |", "|---|---|---|---|"] + [
@@ -161,10 +163,11 @@ def _rebuilds(results: Sequence[Result], most: int) -> Iterator[Block]:
         if not (names := rebuild_models(chosen)):
             continue
         yield ["### To rebuild" + (f" in {code(verdict.folder)}" if verdict.folder else "")]
-        fate = f"{len(chosen.skippable):,} more downstream can be skipped."
+        skippable = len(chosen.skippable)
+        fate = f"{skippable:,} more downstream can be skipped." if skippable else ""
         if chosen.widened:
             fate = "That is all that is downstream, since some of it cannot be analysed."
-        yield [f"{wording.count(len(names), 'model')} must run. {fate}"]
+        yield [f"{wording.count(len(names), 'model')} must run. {fate}".rstrip()]
         if len(names) <= most and len(command := build_command(chosen)) <= 2000:
             yield [f"Run {code(command, 4000)}"]
         else:

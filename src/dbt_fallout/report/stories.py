@@ -1,12 +1,13 @@
 """A verdict arranged for reading: each change with its findings and all that it reaches."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from dbt_fallout.domain.impact import Affected, Change, Impact
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId
 from dbt_fallout.gate import wording
+from dbt_fallout.gate.rules import importance
 from dbt_fallout.gate.verdict import RULES, Acknowledged, Finding, Verdict
 
 _SEVERITIES = ("critical", "filter", "low_impact")
@@ -70,7 +71,7 @@ class Trails:
 
 @dataclass
 class Story:
-    """One change, or one reader that was edited into breaking."""
+    """One edit, or one reader that was edited into breaking."""
 
     title: str
     place: str
@@ -79,6 +80,12 @@ class Story:
     folder: str
     findings: list[Finding] = field(default_factory=list)
     affected: list[Affected] = field(default_factory=list)
+    siblings: tuple[Change, ...] = ()
+    """The further columns that the same edit changes."""
+
+    @cached_property
+    def _own(self) -> set[tuple[str, str]]:
+        return {(c.node, c.column) for c in (self.change, *self.siblings) if c}
 
     @property
     def open_findings(self) -> list[Finding]:
@@ -87,11 +94,8 @@ class Story:
     @cached_property
     def ranked(self) -> list[Affected]:
         """All that it affects, but for a model's own rows, which the title has told of."""
-        own = self.change and (self.change.node, ROW_SET)
-        whole = self.change and self.change.column == ROW_SET
-        return self.trails.ranked(
-            [entry for entry in self.affected if not (whole and (entry.node, entry.column) == own)]
-        )
+        own = {column for column in self._own if column[1] == ROW_SET}
+        return self.trails.ranked([e for e in self.affected if (e.node, e.column) not in own])
 
     @cached_property
     def objected(self) -> list[Affected]:
@@ -118,14 +122,42 @@ class Story:
 
     def through(self, entry: Affected) -> str:
         """The column before it, unless that is the change itself."""
-        own = self.change and entry.via == (self.change.node, self.change.column)
+        own = entry.via in self._own and not self.siblings
         return "" if entry.via is None or own else self.trails.name(entry.via)
 
 
 def stories_of(verdicts: list[Verdict]) -> list[Story]:
     """Most important first: what blocks, what warns, what is acknowledged, and the rest."""
     stories = [story for verdict in verdicts for story in _stories(verdict)]
-    return sorted(stories, key=_importance)
+    edits: dict[object, list[Story]] = defaultdict(list)
+    for story in sorted(stories, key=_importance):
+        edit = story.change and edit_of(story.change)
+        settled = tuple(story.acknowledgements) if not story.blocks else ()
+        edits[(story.folder, edit, settled) if edit else id(story)].append(story)
+    return [_as_one(group) for group in edits.values()]
+
+
+def edit_of(change: Change) -> object | None:
+    """Equal for the changes that one edited line makes, as in a CTE that feeds many columns."""
+    if change.kind not in ("logic_changed", "rows_changed") or not change.line:
+        return None
+    shown = (change.before, change.after)
+    return (change.node, change.path, change.line, shown) if any(shown) else None
+
+
+def _as_one(group: list[Story]) -> Story:
+    first = group[0]
+    if len(group) == 1:
+        return first
+    changes = [story.change for story in group if story.change]
+    names = [wording.headline(change).removesuffix(" changed") for change in changes]
+    return replace(
+        first,
+        title=f"{wording.listing(names, 2 if len(names) == 2 else 1)} changed",
+        findings=sorted((f for story in group for f in story.findings), key=importance),
+        affected=list({id(entry): entry for story in group for entry in story.affected}.values()),
+        siblings=tuple(changes[1:]),
+    )
 
 
 def _stories(verdict: Verdict) -> list[Story]:
