@@ -37,6 +37,11 @@ def test_version(capsys):
         (["chek"], "Did you mean check"),
         (["--base", "main"], "name a command"),
         (["check", "--format", "xml"], "invalid choice"),
+        (["--format", "xml", "check"], "See `dbt-fallout check --help`"),
+        (["--project-dir", "check", "--no-cache", "ack"], "--reason"),
+        (["check", "--bsae=main"], "Did you mean --base"),
+        (["ack", "a", "--reason", "", "b"], "The reason is empty"),
+        (["ack", "--list", "--format", "xml"], "See `dbt-fallout acks --help`"),
         (["check", "--\x1b[2J"], "--\\x1b[2J"),
         (["check", "--vars", "{a"], "--vars:"),
         (["check", "--vars", "a"], "--vars is not a mapping"),
@@ -129,6 +134,19 @@ def test_many_notes_do_not_push_the_verdict_off_the_screen(blocked):
     result = blocked.fallout("check")
     assert len(result.text.splitlines()) <= 24 and "36 more notes" in result.err
     assert blocked.fallout("impact", "--staged").err.count("approves nothing") == 40
+
+
+@pytest.mark.parametrize(
+    ("words", "remedy"),
+    [
+        (["--base", "main...HEAD"], "--base and --head"),
+        (["--base", "origin/"], "variable unset"),
+        (["models/a.sql"], "pass_filenames: false"),
+    ],
+)
+def test_a_hook_or_job_that_is_set_up_wrongly(blocked, words, remedy):
+    result = blocked.run(sys.executable, "-m", "dbt_fallout", "check", *words, PRE_COMMIT="1")
+    assert result.code == 2 and remedy in result.err
 
 
 def test_an_ascii_terminal(blocked):

@@ -1,10 +1,11 @@
 """The flags that several commands share."""
 
 import argparse
+import os
 from collections.abc import Mapping
 from typing import NoReturn
 
-from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.errors import FalloutError, not_found
 from dbt_fallout.domain.options import Options
 
 _VALUE_FLAGS = (
@@ -16,7 +17,20 @@ class Parser(argparse.ArgumentParser):
     """Reports a mistake in the flags as any other error, not as a page of usage."""
 
     def error(self, message: str) -> NoReturn:
-        raise FalloutError(f"{message}.", f"See `{self.prog} --help`.")
+        raise FalloutError(f"{message.rstrip('.')}.", f"See `{self.prog} --help`.")
+
+    def read(self, words: list[str]) -> argparse.Namespace:
+        """Flags and names may come in any order."""
+        args, unknown = self.parse_known_intermixed_args(words)
+        if not unknown:
+            return args
+        flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
+        remedy = f"See `{self.prog} --help`."
+        if flags and (near := not_found("flag", flags[0], [*self._option_string_actions]).remedy):
+            remedy = f"{near} {remedy}"
+        elif not flags and "PRE_COMMIT" in os.environ:
+            remedy = "It asks git for the files: give the hook `pass_filenames: false`."
+        raise FalloutError(f"unrecognized arguments: {' '.join(unknown[:5])}", remedy)
 
 
 def add_project_arguments(parser: argparse.ArgumentParser, *, observed: bool = True) -> None:

@@ -19,7 +19,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     from dbt_fallout.cli import arguments
 
     parser.add_argument("--base", metavar="REF", help="compare with the merge base, not with HEAD")
-    parser.add_argument("--head", metavar="REF", help="check this commit, not the index")
+    side = parser.add_mutually_exclusive_group()
+    side.add_argument("--head", metavar="REF", help="check this commit, not the index")
+    side.add_argument("--staged", action="store_true", help="check the index (the default)")
     arguments.add_report_arguments(parser)
     arguments.add_project_arguments(parser)
 

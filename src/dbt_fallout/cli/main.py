@@ -16,9 +16,10 @@ from dbt_fallout.report import terminal
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    import argparse
     from collections.abc import Sequence
     from types import ModuleType
+
+    from dbt_fallout.cli.arguments import Parser
 
 COMMANDS = {
     "check": "block a staged change that breaks or alters what is downstream",
@@ -38,6 +39,8 @@ COMMANDS = {
     "backtest": "replay history to see which commits would have been blocked",
     "render-check": "compare our rendering of each model with dbt's compiled SQL",
 }
+
+_SWITCHES = ("--json", "--compile", "--no-cache", "--help", "-h")
 
 CANNOT_RUN = 2
 INTERRUPTED = 130
@@ -83,16 +86,28 @@ def _dispatch(words: list[str]) -> int:
         from dbt_fallout.cli.check import run_as_hook
 
         return run_as_hook()
-    if words and words[0] not in COMMANDS and any(map(_is_select, words)):
-        words.insert(0, "lineage")
+    words = _command_first(words)
     if not words or words[0] not in COMMANDS:
         return _overview(words)
     name = words[0]
     module = _module(name)
     parser = _parser(f"dbt-fallout {name}", COMMANDS[name][0].upper() + COMMANDS[name][1:] + ".")
     module.configure(parser)
-    code: int = module.run(parser.parse_args(words[1:]))
+    code: int = module.run(parser.read(words[1:]))
     return code
+
+
+def _command_first(words: list[str]) -> list[str]:
+    """Other ways to ask: a bare `--select`, `ack --list`, and flags before the command."""
+    if words[:2] in (["ack", "--list"], ["ack", "--prune"]):
+        return ["acks", words[1].lstrip("-"), *words[2:]]
+    if not words or not words[0].startswith("-"):
+        return words
+    for at, word in enumerate(words):
+        is_value = words[at - 1].startswith("-") and "=" not in words[at - 1]
+        if word in COMMANDS and (not is_value or words[at - 1] in _SWITCHES):
+            return [word, *words[:at], *words[at + 1 :]]
+    return ["lineage", *words] if any(map(_is_select, words)) else words
 
 
 def _is_select(word: str) -> bool:
@@ -105,7 +120,7 @@ def _module(name: str) -> ModuleType:
     return import_module(f"dbt_fallout.cli.{name.replace('-', '_')}")
 
 
-def _parser(program: str, description: str) -> argparse.ArgumentParser:
+def _parser(program: str, description: str) -> Parser:
     from dbt_fallout.cli.arguments import Parser
 
     return Parser(prog=program, description=description, allow_abbrev=False)

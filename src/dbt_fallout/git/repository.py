@@ -69,9 +69,16 @@ class Repository:
         """The commit that `ref` names, or an error that says how to get it."""
         if found := self.resolve(ref):
             return found
-        fetch = "Check the spelling, or fetch it"
+        if ref in ("", "origin/"):
+            raise FalloutError(f"The ref {ref!r} names no branch.", "Is a variable unset?")
+        if ".." in ref:
+            raise FalloutError(
+                f"{ref!r} is a range, not one commit.", "Give its ends as --base and --head."
+            )
+        fetch = "Check the spelling, or fetch it."
         if ref.startswith("origin/"):
-            fetch += f": git fetch origin {ref.removeprefix('origin/')}:refs/remotes/{ref}"
+            branch = ref.removeprefix("origin/")
+            fetch = f"Check the spelling, or fetch it: git fetch origin {branch}:refs/remotes/{ref}"
         if self.is_shallow:
             raise FalloutError(f"This shallow clone has no commit {ref!r}.", f"{_DEEPEN}\n{fetch}")
         raise FalloutError(f"This repository has no commit {ref!r}.", fetch)
