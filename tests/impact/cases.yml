@@ -548,3 +548,65 @@
     a: select cid, sum(amount) as total from @o group by 1
     b: select cid, total from @a
   edit: {b: [select, select distinct]}
+
+- id: a-group-key-that-follows-from-another
+  models:
+    a: select cid, sum(amount) as s from @o group by 1
+  edit: {a: 'select cid, cid + 1 as z, sum(amount) as s from @o group by 1, 2'}
+  changes: [a.z added]
+
+- id: an-aggregate-edited-along-with-its-rows
+  models:
+    a: select sum(amount) as s from @o where id > 0
+  edit: {a: select sum(amount * 2) as s from @o where id > 1}
+  changes: [a.s logic_changed, a.(row-set) rows_changed]
+  affected: [a.(row-set) filter, a.s critical]
+
+- id: the-same-sum-over-another-model
+  models:
+    a: select amount from @o
+    a2: select amount * 2 as amount from @o
+    b: select sum(amount) as s from @a
+  edit: {b: ['@a', '@a2']}
+  changes: [b.s logic_changed]
+  affected: [b.s critical]
+
+- id: a-hook-that-deletes-rows
+  models:
+    a: '{{ config(post_hook=["delete from {{ this }} where id = 1", "analyze"]) }} select id from @o'
+  edit: {a: [id = 1, id = 2]}
+  changes: [a.(row-set) unknown]
+  affected: [a.(row-set) filter]
+  unknowns: [a]
+
+- id: a-hook-that-writes-nothing
+  models:
+    a: '{{ config(post_hook="grant select on {{ this }} to ann") }} select id from @o'
+  edit: {a: [ann, bob]}
+  rebuild: [a]
+
+- id: a-model-made-ephemeral
+  models:
+    a: select id from @o
+    b: select id from @a
+  edit: {a: '{{ config(materialized="ephemeral") }} select id from @o'}
+  rebuild: [a, b]
+
+- id: a-cycle
+  models:
+    a: select id from @o
+    b: select id from @a
+  edit: {a: select id from @b}
+  changes: [a.id logic_changed, a.(row-set) rows_changed]
+  affected: [a.(row-set) filter, b.(row-set) filter, b.id low_impact]
+  breaks: [a.(row-set) reference by a.(row-set)]
+
+- id: a-high-water-mark-that-the-table-no-longer-has
+  models:
+    a: >
+      {{ config(materialized='incremental') }} select id, cid from @o
+      {% if is_incremental() %} where cid > (select max(cid) from {{ this }}) {% endif %}
+  edit: {a: ['id, cid', id]}
+  changes: [a.cid removed, a.(row-set) rows_changed]
+  affected: [a.(row-set) filter]
+  breaks: [a.cid reference by a.cid]

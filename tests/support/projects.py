@@ -31,9 +31,9 @@ def write_project(folder, models, files=()):
     return folder
 
 
-def open_projects(*folders):
+def open_projects(*folders, adapter=None):
     """The folders as revisions of one project."""
-    workspace = Workspace.open(Options(cache=False), folders[0])
+    workspace = Workspace.open(Options(adapter=adapter, cache=False), folders[0])
     return [workspace.at(FolderTree(folder)) for folder in folders]
 
 

@@ -10,6 +10,8 @@ from dbt_fallout.domain.nodes import Node
 
 UNEXPLORED = "a branch that was not rendered"
 """Stands for every branch that no rendering shows."""
+DESCRIBED = ("description", "access", "config", "meta", "tags", "columns", "depends_on")
+"""The fields of a node in `graph` that take reading its YAML or its code."""
 
 
 class Macro(Struct, frozen=True, array_like=True):
@@ -98,7 +100,10 @@ class Host(Protocol):
         """Names and types, by this revision's lineage, else the catalog; None unless all known."""
 
     def graph(self) -> Mapping[str, Any]:
-        """dbt's `graph` variable. It costs as much as the project is large."""
+        """dbt's `graph`, without the `DESCRIBED` fields. It costs as much as the project is large."""
+
+    def described(self, unique_id: str, field: str) -> Any:
+        """One of the `DESCRIBED` fields of a node in `graph`."""
 
 
 class Rendered(Struct, frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dbt_fallout.domain.impact import Break
-from dbt_fallout.domain.lineage import ROW_SET, ColumnId
+from dbt_fallout.domain.lineage import ROW_SET, ColumnId, Problem
 from dbt_fallout.impact.delta import Delta
 from dbt_fallout.impact.ledger import NO_CAUSES, Ledger
 from dbt_fallout.impact.problems import (
@@ -25,6 +25,9 @@ def broken_sql(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
     lost_input = any(walk.deltas[p].difference.gone for p in parents if p in walk.deltas)
     if old and lost_input and not found:
         found = list(in_other_branches(walk, node.unique_id))
+    gained = set(delta.new.analysis.parents) - set(old.parents if old else ())
+    if gained and walk.is_in_a_cycle(node.unique_id):
+        found.append((Problem("missing_node", min(gained), "depends on itself"), ""))
     for problem, condition in found:
         own = blame_own_edit(ledger, delta, problem)
         causes = sorted(blame_parents(ledger, parents, problem)) or own[:1]

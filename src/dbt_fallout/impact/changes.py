@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from dbt_fallout.domain.impact import Change, Unknown
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId, Opacity
-from dbt_fallout.impact import branches, drafts, wording
+from dbt_fallout.impact import branches, build_steps, drafts, wording
 from dbt_fallout.impact.delta import Delta, Side
 from dbt_fallout.impact.drafts import Draft
 from dbt_fallout.impact.edits import Edit, local_digest, own_edit
@@ -56,6 +56,8 @@ class Recorder:
                 after = wording.definition(walk.head, there.new, name)
                 self._change(Draft(name, "added", None, after, None, there.digest))
         branches.fold_in(walk, self._delta, hidden)
+        if step := build_steps.edited_step(walk, self._delta):
+            self._unknown(*step)
         if hidden.opacity:
             untaken = sorted(walk.head.untaken_branches(self._id).items())
             self._unknown(hidden.opacity, repr(untaken))
@@ -86,7 +88,7 @@ class Recorder:
         node, line = self._delta.node, self._walk.head.locate(self._id, opacity.line)
         unknown = Unknown(self._id, node.name, opacity, tuple(causes), node.path, line)
         self._ledger.unknowns.append(unknown)
-        self._ledger.doubt[self._id] = causes
+        self._ledger.doubt[self._id] = causes | self._ledger.doubt.get(self._id, causes)
         self._structural(causes)
 
     def _change(self, draft: Draft) -> Causes:

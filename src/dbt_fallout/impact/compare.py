@@ -3,6 +3,7 @@
 from dbt_fallout.domain.impact import Impact
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact import breaks, rebuilds
+from dbt_fallout.impact.build_steps import schema_change_notes
 from dbt_fallout.impact.changes import Recorder
 from dbt_fallout.impact.consumer_breaks import broken_consumers, dangling_consumers
 from dbt_fallout.impact.consumers import reached_consumers
@@ -37,6 +38,7 @@ def compare(
             failures += broken_contract(walk, ledger, delta)
         ledger.breaks += failures
         ledger.notes += () if failures else breaks.taken_on_trust(delta)
+        ledger.notes += schema_change_notes(walk, delta)
         if delta.edited or delta.reshaped:
             ledger.breaks += broken_consumers(walk, ledger, delta)
             ledger.breaks += breaks.broken_promises(walk, ledger, delta)

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 from dbt_fallout.domain.lineage import ROW_SET
 from dbt_fallout.impact.delta import Delta, Difference, Side, difference, pair_renames
+from dbt_fallout.impact.meaning import Evaluation
+from dbt_fallout.impact.terms import Terms
 from dbt_fallout.impact.walk import Walk
 
 
@@ -12,9 +14,9 @@ from dbt_fallout.impact.walk import Walk
 class Edit:
     own: Difference = field(default_factory=Difference)
     follow_rows: list[str] = field(default_factory=list)
-    """Columns whose SQL is as it was, and that change because the node's own rows do."""
+    """Columns that change because the node's own rows do."""
     recomputed: list[str] = field(default_factory=list)
-    """Of `own.values`, those whose SQL is as it was and that aggregate over other rows."""
+    """Of `own.values`, those whose SQL is as it was and that run over other rows or models."""
 
 
 def own_edit(walk: Walk, delta: Delta) -> Edit:
@@ -40,16 +42,29 @@ def own_edit(walk: Walk, delta: Delta) -> Edit:
             own = _common(own, difference(was, Side(rebound, meaning)))
     pair_renames(own, before.meaning, after.meaning)
 
-    terms, edit = meanings.terms, Edit(own)
-    rows = before.own_rows(old.analysis) | after.own_rows(new.analysis)
+    return _sorted_out(meanings.terms, own, old, new, before, after)
+
+
+def _sorted_out(
+    terms: Terms, own: Difference, old: Side, new: Side, before: Evaluation, after: Evaluation
+) -> Edit:
+    """Which of the edited columns recompute over other rows, and which of those only do that."""
+    edit = Edit(own)
+    were, are = before.own_rows(old.analysis), after.own_rows(new.analysis)
+    rows, other_rows = were | are, were ^ are
+    other_parents = set(old.analysis.parents) != set(new.analysis.parents)
     for name in list(own.values):
-        first, second = before.meaning.column(name), after.meaning.column(name)
-        if own.rows and terms.without_rows(first, rows, bare=True) is terms.without_rows(
-            second, rows, bare=True
-        ):
+        both = before.meaning.column(name), after.meaning.column(name)
+        first, second = (terms.without_rows(term, rows, bare=True) for term in both)
+        written = {output.expression for side in (old, new) if (output := side.output(name))}
+        if own.rows and first is second:
             own.values.remove(name)
             edit.follow_rows.append(name)
-        elif terms.without_rows(first) is terms.without_rows(second):
+        elif own.rows and all(terms.without_rows(term, other_rows) is not term for term in both):
+            edit.follow_rows.append(name)
+        elif terms.without_rows(both[0]) is terms.without_rows(both[1]) or (
+            other_parents and len(written) == 1
+        ):
             edit.recomputed.append(name)
     return edit
 

@@ -10,7 +10,7 @@ from dbt_fallout.domain.words import words
 
 _MAX_DEPTH = 150
 _TEXT = "concat concatws dpipe upper lower trim replace initcap groupconcat splitpart timetostr"
-_BOOLEAN = "and or not eq neq lt lte same is in like ilike logicaland logicalor"
+_BOOLEAN = "and or not eq lt lte same is in like ilike logicaland logicalor"
 _FIXED = {
     **dict.fromkeys(_TEXT.split(), "text"),
     **dict.fromkeys(_BOOLEAN.split(), "boolean"),
@@ -59,7 +59,7 @@ class _Inference:
             return (
                 infer_type(self._project, parent, text, depth + 3) if parent != self._id else None
             )
-        if op in (plan.JOINED, plan.RIGHT, plan.OUTER, plan.STORED):
+        if op in (plan.JOINED, plan.RIGHT, plan.BRANCH, plan.OUTER, plan.STORED):
             return self.of(args[-1], depth + 1)
         if op == plan.AGGREGATE:
             return self.of(args[1], depth + 1)

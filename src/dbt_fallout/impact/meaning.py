@@ -126,6 +126,9 @@ def evaluate(
             pair, lookup = pairs[args[0]]
             result = pair.after(text, values[args[1]])
             copies, computes = copied[args[1]] | lookup, computed[args[1]]
+        elif op == plan.BRANCH:
+            result = rowsets.branches(terms, values[args[0]], values[args[1]])
+            copies, computes = copied[args[1]], computed[args[1]]
         elif op == plan.RIGHT:
             result = values[args[0]].seen(values[args[1]])
             copies, computes = copied[args[1]], computed[args[1]]
@@ -186,10 +189,12 @@ def _other(terms: Terms, op: str, text: str, operands: list[Any]) -> Any:
         return terms.wrap(f"outer {text}", operands[0])
     if op == plan.STORED:
         return terms.wrap("stored", operands[0])
+    if op == plan.EITHER and type(operands[0]) is list:
+        return rowsets.across(terms, operands)
     if op == plan.EITHER:
         return terms.make(EITHER, text, tuple(operands))
     if op == plan.UNION:
-        return rowsets.combined(terms, "union", operands)
+        return rowsets.union(terms, operands)
     assert op == plan.ROWS, op
     return rowsets.combined(terms, text, operands)
 
@@ -212,6 +217,6 @@ def _scanned(analysis: Analysis, position: int) -> list[str]:
     op, _, args = analysis.steps[position]
     if op == plan.COLUMN:
         return [analysis.steps[args[0]][1]]
-    if op in (plan.RIGHT, plan.JOINED, plan.OUTER):
+    if op in (plan.RIGHT, plan.JOINED, plan.OUTER, plan.BRANCH):
         return _scanned(analysis, args[-1])
     return [node for arg in args for node in _scanned(analysis, arg)] if op == plan.EITHER else []

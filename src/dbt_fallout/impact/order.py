@@ -11,6 +11,8 @@ class Cone:
     def __init__(self, base: Project, head: Project, roots: Iterable[str]) -> None:
         self._projects = (base, head)
         self.children: dict[str, list[str]] = {}
+        self.stuck: set[str] = set()
+        """The nodes on or below a cycle, once `waves` has come to them."""
         edited = set(roots)
         pending = sorted(edited)
         while pending:
@@ -38,7 +40,18 @@ class Cone:
                 for node, children in left.items()
             }
             yield from _drain(left)
+        self.stuck = set(left)
         yield from ([node] for node in sorted(left))
+
+
+def depends_on_itself(project: Project, unique_id: str, among: set[str]) -> bool:
+    seen, pending = set(), [unique_id]
+    while pending:
+        node = pending.pop()
+        parents = {p for p in project.parents(node) if p in among and p != node} - seen
+        seen |= parents
+        pending += [parent for parent in parents if project.node(parent)]
+    return unique_id in seen
 
 
 def _drain(children: dict[str, list[str]]) -> Iterator[list[str]]:

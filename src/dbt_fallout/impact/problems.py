@@ -93,7 +93,12 @@ def blame_own_edit(ledger: Ledger, delta: Delta, problem: Problem) -> list[int]:
             holds.append(guessed or (op, text) in culprit or any(holds[arg] for arg in args))
         steps = {n: delta.new.step(change.column) for n, change in own.items()}
         found = [n for n, step in steps.items() if step >= 0 and holds[step]]
-    else:
-        kinds = ("rows_changed",) if problem.kind == "ungrouped" else ("added", "removed")
-        found = [n for n, c in own.items() if c.kind in kinds or c.column == problem.name]
+        removed = [
+            n
+            for n, c in own.items()
+            if c.column == problem.name and c.kind in ("removed", "renamed")
+        ]
+        return removed + sorted(found, key=lambda n: own[n].column != ROW_SET)
+    kinds = ("rows_changed",) if problem.kind == "ungrouped" else ("added", "removed")
+    found = [n for n, c in own.items() if c.kind in kinds or c.column == problem.name]
     return sorted(found, key=lambda n: own[n].column != ROW_SET)

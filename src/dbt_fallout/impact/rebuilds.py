@@ -33,7 +33,10 @@ def follow_moves(walk: Walk, ledger: Ledger) -> None:
     """A model that is built somewhere else leaves its readers pointing at the old place."""
     for unique_id in sorted(walk.edited):
         old, new = walk.base.node(unique_id), walk.head.node(unique_id)
-        if not (old and new and old.relation != new.relation):
+        if not (old and new):
+            continue
+        built = {side.properties(unique_id).materialized for side in (walk.base, walk.head)}
+        if old.relation == new.relation and (len(built) == 1 or "ephemeral" not in built):
             continue
         for child in walk.head.possible_children(unique_id):
             node = walk.head.node(child)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from dbt_fallout.domain import plan
-from dbt_fallout.impact.terms import AGGREGATE, CALL, CONSTANT, ROWS, WRAP, Term, Terms
+from dbt_fallout.impact.terms import CALL, CONSTANT, EITHER, ROWS, Term, Terms, follows_from
 
 Keys = frozenset[frozenset[Term]]
 NO_KEYS: Keys = frozenset()
@@ -18,7 +18,7 @@ _MAX_BLOCK = 100
 class RowSet:
     """Keys are worked out on demand, as they can take the analysis of untouched ancestors."""
 
-    __slots__ = ("_keys", "_waiting", "anchor", "tables", "term")
+    __slots__ = ("_keys", "_waiting", "anchor", "parts", "tables", "term")
 
     def __init__(
         self,
@@ -33,6 +33,8 @@ class RowSet:
         """The boundary nodes whose columns its values may be written over."""
         self.anchor = anchor
         """The first of those."""
+        self.parts: Sequence[RowSet] = ()
+        """A union's branches, in the order of their anchors."""
         self._keys = keys
         self._waiting: int = (
             1 + max([rows._waiting for rows in over], default=0) if callable(keys) else 0
@@ -90,8 +92,13 @@ class Pair:
     def join(self, conditions: Sequence[Term]) -> RowSet:
         terms, left = self._terms, self.left
         tests = _conjuncts(terms, conditions)
+        right = self.right.term
+        if self.kind in ("left", "semi", "anti"):
+            # A filter on the right side is all one with that filter in the condition.
+            inputs, filters = _block(right)
+            right, tests = _as_block(terms, inputs, ()), [*tests, *map(self.seen, filters)]
         if self.is_lookup:
-            self.context = (self.right.term, terms.set_of(tests))
+            self.context = (right, terms.set_of(tests))
             return left
         if self.is_filter:
             return filtered(terms, left, tests)
@@ -101,7 +108,7 @@ class Pair:
             inputs += [self.seen(part) for part in more]
             term = _as_block(terms, inputs, [*filters, *map(self.seen, theirs), *tests])
         else:
-            step = terms.make(ROWS, self.kind, (self.seen(self.right.term), terms.set_of(tests)))
+            step = terms.make(ROWS, self.kind, (self.seen(right), terms.set_of(tests)))
             if self.kind in ("left", "semi", "anti"):
                 # These commute with filters and inner joins on their left side.
                 inputs, filters = _block(left.term)
@@ -139,7 +146,8 @@ def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
 
 
 def grouped(terms: Terms, rows: RowSet, values: Sequence[Term], *, decide: bool) -> RowSet:
-    key = frozenset(value for value in values if not value.is_constant)
+    given = frozenset(values)
+    key = frozenset(value for value in given if not follows_from(value, given))
     if decide and values and any(unique <= key for unique in rows.unique_keys()):
         return rows
     # Grouping by constants gives no row for an empty input; grouping by nothing gives one.
@@ -150,6 +158,36 @@ def grouped(terms: Terms, rows: RowSet, values: Sequence[Term], *, decide: bool)
 def keyed(rows: RowSet, values: Sequence[Term]) -> RowSet:
     key = frozenset(value for value in values if not value.is_constant)
     return rows.like(rows.term, lambda: rows.unique_keys() | {key})
+
+
+def union(terms: Terms, operands: Sequence[RowSet]) -> RowSet:
+    """Neither the order of branches that read different tables nor their grouping counts."""
+    parts = sorted((part for rows in operands for part in _parts(rows)), key=lambda p: p.anchor)
+    rows = combined(terms, "union", parts)
+    rows.parts = parts
+    return rows
+
+
+def branches(terms: Terms, rows: RowSet, value: Term) -> list[tuple[str, Term]]:
+    """A value of one operand of a union, for each branch that the operand is made of."""
+    parts = _parts(rows)
+    if value.kind == EITHER and value.text == _across_text(parts):
+        return [(part.anchor, arg) for part, arg in zip(parts, value.args, strict=True)]
+    return [(part.anchor, value) for part in parts]
+
+
+def across(terms: Terms, operands: Sequence[list[tuple[str, Term]]]) -> Term:
+    pairs = sorted((pair for operand in operands for pair in operand), key=lambda pair: pair[0])
+    text = "\0".join(["union", *(anchor for anchor, _ in pairs)])
+    return terms.make(EITHER, text, tuple(value for _, value in pairs))
+
+
+def _parts(rows: RowSet) -> Sequence[RowSet]:
+    return rows.parts if 0 < len(rows.parts) <= _MAX_BLOCK else (rows,)
+
+
+def _across_text(parts: Sequence[RowSet]) -> str:
+    return "\0".join(["union", *(part.anchor for part in parts)])
 
 
 def combined(terms: Terms, how: str, parts: Sequence["RowSet | Term"]) -> RowSet:
@@ -200,17 +238,7 @@ def _pinned_by(tests: Sequence[Term], keys: Keys) -> Keys:
 
 
 def _pinned_value(test: Term) -> Term | None:
-    if test.kind != CALL or len(test.args) != 2:
+    if test.kind != CALL or test.text != plan.EQUAL:
         return None
     value, bound = test.args
-    if test.text == plan.EQUAL:
-        return value if bound.is_constant else bound if value.is_constant else None
-    inner = value
-    while inner.kind == WRAP:
-        inner = inner.args[0]
-    numbers = inner.kind == AGGREGATE and inner.text == plan.ROW_NUMBER
-    return (
-        value
-        if numbers and (test.text, bound.text) in ((plan.AT_MOST, "1"), (plan.LESS, "2"))
-        else None
-    )
+    return value if bound.is_constant else bound if value.is_constant else None

@@ -20,11 +20,12 @@ WRAP = "wrap"
 """A value seen through a join or from a subquery: `args[0]`, in the context `args[1:]`."""
 ROWS = "rows"
 
-_UNORDERED = frozenset({plan.AND, plan.OR, plan.SET, plan.EQUAL, "neq", "same", "add", "mul"})
+_UNORDERED = frozenset({plan.AND, plan.OR, plan.SET, plan.EQUAL, "same", "add", "mul"})
 _FLAT = frozenset({plan.AND, plan.OR})
+_REWRITTEN = frozenset({plan.CASE, plan.COALESCE, plan.AT_MOST, plan.LESS})
 # These give NULL for any NULL operand, so it is all one on which side of an outer join they stand.
 _STRICT = words(
-    """neq add plus sub mul not cast field div intdiv mod neg abs round floor ceil lower
+    """add plus sub mul not cast field div intdiv mod neg abs round floor ceil lower
     upper trim length substring left right replace datetrunc timestamptrunc date extract
     year month day trycast pow sqrt ln like ilike datediff dateadd datesub md5 splitpart
     timetostr tsordstodate"""
@@ -65,6 +66,15 @@ def _is_volatile(text: str) -> bool:
     )
 
 
+def follows_from(term: Term, known: Container[Term]) -> bool:
+    """Whether the term is computed from constants and other known terms alone."""
+    if term.is_constant:
+        return True
+    if term.kind != CALL or term.size > _PUSH_LIMIT or _is_volatile(term.text):
+        return False
+    return all(arg in known or follows_from(arg, known) for arg in term.args)
+
+
 def _serial(term: Term) -> int:
     return term.serial
 
@@ -88,6 +98,8 @@ class Terms:
         return self.make(LEAF, f"{symbol}\0{column}")
 
     def call(self, operator: str, args: tuple[Term, ...]) -> Term:
+        if operator in _REWRITTEN and (simpler := self._rewritten(operator, args)):
+            return simpler
         if operator in _FLAT:
             parts = {part for arg in args for part in self.operands(operator, arg)}
             if len(parts) == 1:
@@ -98,6 +110,38 @@ class Terms:
         elif operator in _UNORDERED:
             args = tuple(sorted(args, key=_serial))
         return self.make(CALL, operator, args)
+
+    def _rewritten(self, operator: str, args: tuple[Term, ...]) -> Term | None:
+        """The same call as linters, and people, also write it."""
+        last = args[-1]
+        if operator == plan.COALESCE:
+            flat = tuple(part for arg in args for part in self.operands(operator, arg))
+            return self.call(operator, flat) if len(flat) > len(args) else None
+        if operator != plan.CASE:
+            first = (operator, last.text) in ((plan.AT_MOST, "1"), (plan.LESS, "2"))
+            numbered = args[0]
+            while first and numbered.kind == WRAP:
+                numbered = numbered.args[0]
+            if first and (numbered.kind, numbered.text) == (AGGREGATE, plan.ROW_NUMBER):
+                return self.call(plan.EQUAL, (args[0], self.make(CONSTANT, "1")))
+            return None
+        if (last.kind, last.text) == (CALL, plan.CASE):
+            return self.call(operator, args[:-1] + last.args)
+        if len(args) != 3:
+            return None
+        test, result, _ = args
+        if (result.kind, result.text, last.kind, last.text) == (
+            CONSTANT,
+            "true",
+            CONSTANT,
+            "false",
+        ):
+            return self.call(plan.COALESCE, (test, last))
+        if (test.kind, test.text) == (CALL, plan.NOT):
+            test, result, last = test.args[0], last, result
+        if (test.kind, test.text) == (CALL, plan.IS_NULL) and test.args[0] is last:
+            return self.call(plan.COALESCE, (last, result))
+        return None
 
     def set_of(self, terms: Iterable[Term]) -> Term:
         return self.call(plan.SET, tuple(terms))

@@ -10,7 +10,7 @@ from dbt_fallout.impact import tables
 from dbt_fallout.impact.delta import Delta, Difference, Side, difference
 from dbt_fallout.impact.meaning import Meaning, boundary, evaluate
 from dbt_fallout.impact.meanings import Meanings
-from dbt_fallout.impact.order import Cone
+from dbt_fallout.impact.order import Cone, depends_on_itself
 
 Supposed = Mapping[str, Collection[str]]
 """For each node that a what-if changes, the columns that it names."""
@@ -29,6 +29,7 @@ class Walk:
         self.doubted: set[str] = set()
         """Nodes that are, or read, an unknown. Whoever consumes `run` adds to it."""
         self.changed: dict[str, frozenset[str]] = {}
+        self._cone: Cone | None = None
         self._successors: dict[str, str] = {}
 
     def run(self) -> Iterator[Delta]:
@@ -38,7 +39,7 @@ class Walk:
             project.prefetch([node for node in edited if project.node(node)])
         self.meanings.open_around(edited)
         self._successors = tables.successors(self.base, self.head, edited)
-        cone = Cone(self.base, self.head, edited)
+        cone = self._cone = Cone(self.base, self.head, edited)
         due = set(edited)
         for wave in cone.waves():
             wave = [node for node in wave if node in due]
@@ -62,6 +63,10 @@ class Walk:
         if delta.old:
             found += delta.old.analysis.parents
         return [parent for parent in dict.fromkeys(found) if parent != unique_id]
+
+    def is_in_a_cycle(self, unique_id: str) -> bool:
+        stuck = self._cone.stuck if self._cone else set()
+        return unique_id in stuck and depends_on_itself(self.head, unique_id, stuck)
 
     def reshaped_parents(self, delta: Delta) -> dict[str, Analysis]:
         """The base side's analysis of each parent whose columns differ."""

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
-from dbt_fallout.sql import functions
+from dbt_fallout.sql import functions, names
 from dbt_fallout.sql.binder import Scope
 from dbt_fallout.sql.edges import NAVIGATION
 
@@ -23,6 +23,8 @@ def aggregate(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
         scope.alias_rule = "fallback"
     call = _call(scope, node, value, generic)
     scope.alias_rule = rule
+    if scope.outer and scope.outer.in_where and len(scope.reads) == reads:
+        _check_level(scope, node, call)
     del scope.reads[reads:]
     scope.aggregated = True
     # Warehouses feed `string_agg` or `first` in the order of the subquery that they read.
@@ -34,6 +36,13 @@ def aggregate(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
     return build.add(plan.AGGREGATE, "", (scope.group_rows, call, *build.roles(lineage.SORT, fed)))
 
 
+def _check_level(scope: Scope, node: exp.Expr, call: int) -> None:
+    """An aggregate of just an outer column belongs to the outer query, whose WHERE refuses it."""
+    steps, column = scope.binder.build.steps, node.this
+    if isinstance(column, exp.Column) and [steps[arg][0] for arg in steps[call][2]] == [plan.OUTER]:
+        names.unbound(scope.binder, scope.binder.name(column), column.this)
+
+
 def window(scope: Scope, node: exp.Window, value: Bind, generic: Bind) -> int:
     build = scope.binder.build
     if scope.window_rows is None:
@@ -42,7 +51,7 @@ def window(scope: Scope, node: exp.Window, value: Bind, generic: Bind) -> int:
     partition_by, order, frame = _definition(scope, node)
     partition = [value(scope, key) for key in partition_by]
     keys = [value(scope, key) for key in order.expressions] if order else scope.inputs.order
-    bounds = value(scope, frame) if frame else build.constant("null")
+    bounds = _frame(scope, frame, value)
     over = build.call("over", build.call(plan.SET, *partition), bounds, *keys)
     function = _function(node.this)
     numbers = isinstance(function, exp.RowNumber)
@@ -60,6 +69,28 @@ def window(scope: Scope, node: exp.Window, value: Bind, generic: Bind) -> int:
         scope.numberings.append((step, *partition))
     scope.windowed = True
     return step
+
+
+def _frame(scope: Scope, frame: exp.Expr | None, value: Bind) -> int:
+    """The default frame is one with itself spelled out, and so is the default end."""
+    build, args = scope.binder.build, frame.args if frame else {}
+    defaults = {
+        "kind": "range",
+        "start": "unbounded",
+        "start_side": "preceding",
+        "end": "current row",
+    }
+    if frame is None and scope.binder.dialect in ("snowflake", "redshift"):
+        # Their default depends on the function.
+        return build.constant("null")
+    parts = [
+        args.get(key) or (defaults.get(key, "") if key == "end" or not frame else "")
+        for key in (*defaults, "end_side", "exclude")
+    ]
+    return build.call(
+        "frame",
+        *(build.constant(p.lower()) if isinstance(p, str) else value(scope, p) for p in parts),
+    )
 
 
 def _function(node: exp.Expr) -> exp.Expr:
@@ -85,6 +116,9 @@ def _call(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
         counted = node.this
         if counted is None or isinstance(counted, exp.Star | exp.Literal):
             return build.constant("count")
+    offset = node.args.get("offset") if isinstance(node, exp.Lag | exp.Lead) else None
+    if offset and offset.is_int and offset.name == "1" and not node.args.get("default"):
+        return generic(scope, type(node)(this=node.this.copy()))
     return generic(scope, node)
 
 

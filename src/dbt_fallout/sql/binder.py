@@ -179,6 +179,7 @@ class Scope:
     reads: list[Column] = field(default_factory=list)
     aggregated: bool = False
     windowed: bool = False
+    in_where: bool = False
     proven: set[str] = field(default_factory=set)
     """Names that can only have been unnamed input columns."""
 

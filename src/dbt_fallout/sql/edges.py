@@ -63,7 +63,7 @@ class Tracer:
         op, _, args = self._steps[position]
         if op in (plan.COLUMN, plan.STORED):
             return ()
-        if op in (plan.AGGREGATE, plan.RIGHT, plan.JOINED):
+        if op in (plan.AGGREGATE, plan.RIGHT, plan.JOINED, plan.BRANCH):
             return args[1:]
         if op == plan.PAIR:
             return args[:2]

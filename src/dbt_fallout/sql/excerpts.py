@@ -53,6 +53,26 @@ class Excerpts:
         keyword = _KEYWORDS.get(type(node))
         return (keyword and self._clause(node, keyword)) or self._generated(node)
 
+    def strings_in(self, call: exp.Expr) -> list[str]:
+        """A function's string arguments as they were written."""
+        found: list[str] = []
+        position, depth = self._position(call), 0
+        for place in range(position + 1, len(self._tokens)) if position is not None else ():
+            token = self._tokens[place]
+            depth += (token.token_type in _OPENS) - (token.token_type in _CLOSES)
+            if depth <= 0:
+                break
+            if depth == 1 and token.token_type is T.STRING:
+                found.append(token.text)
+        return found
+
+    def is_not_like(self, patterns: exp.Expr) -> bool:
+        """Whether NOT stands right before the LIKE of these patterns. The tree does not say."""
+        for place in range(self._position(_placed_leaf(patterns)) or 0, 0, -1):
+            if self._tokens[place].token_type in (T.LIKE, T.ILIKE):
+                return self._tokens[place - 1].token_type is T.NOT
+        return False
+
     def _generated(self, node: exp.Expr) -> Excerpt:
         text = node.sql(dialect_named(self._dialect), comments=False, normalize_functions="lower")
         return Excerpt(text, line_of(node))

@@ -55,6 +55,14 @@ def is_date_part(node: exp.Expr) -> bool:
     )
 
 
+def names_a_date_part(literal: exp.Expr) -> bool:
+    """The `'Year'` of `date_part('Year', d)`, whose case means nothing."""
+    call = literal.parent
+    if not isinstance(call, exp.Func) or literal.name.lower() not in _DATE_PARTS:
+        return False
+    return isinstance(call, exp.Extract) or "date" in _name(call)
+
+
 def is_option(node: exp.Expr) -> bool:
     """The `header` of DuckDB's `from read_csv('file', header = true)`."""
     if type(node.parent) is not exp.EQ or node.arg_key != "this":

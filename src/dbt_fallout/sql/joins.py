@@ -90,39 +90,43 @@ def _kind(join: exp.Join) -> str:
 
 
 def _join(left_scope: Scope, right: Joined, kind: str, node: exp.Expr) -> Joined:
-    binder, left = left_scope.binder, left_scope.inputs
-    build = binder.build
+    left, side = left_scope.inputs, kind.split()[0]
+    shared = _shared_names(left_scope.binder, node, left, right)
+    if kind == "right":
+        rows, right, left = _paired(left_scope, right, left, "left", node, shared)
+    else:
+        rows, left, right = _paired(left_scope, left, right, kind, node, shared)
+    if side in ("semi", "anti"):
+        return Joined(rows, left.sources, left.columns)
+    if not shared:
+        return Joined(rows, left.sources + right.sources, left.columns + right.columns)
+    return _merged(left_scope, rows, left, right, shared, side)
+
+
+def _paired(
+    around: Scope, left: Joined, right: Joined, kind: str, node: exp.Expr, shared: list[exp.Expr]
+) -> tuple[int, Joined, Joined]:
+    """The joined rows, and each side as it is seen after the join."""
+    binder, build = around.binder, around.binder.build
     pair = build.reserve()
     seen = right.moved(lambda step: build.add(plan.RIGHT, "", (pair, step)))
-    shared = _shared_names(binder, node, left, seen)
-    keys = [(_key(left_scope, left, at), _key(left_scope, seen, at)) for at in shared]
+    keys = [(_key(around, left, at), _key(around, seen, at)) for at in shared]
     conditions = [build.call(plan.EQUAL, ours.step, theirs.step) for ours, theirs in keys]
-    if node.args.get("on") or node.args.get("match_condition"):
-        both = Joined(pair, left.sources + seen.sources, left.columns + seen.columns)
-        scope = Scope(binder, left_scope.ctes, left_scope.outer, both)
-        for key in ("on", "match_condition"):
-            if node.args.get(key):
-                conditions += build.conjuncts(value(scope, node.args[key]))
-    if node.args.get("method") == "NATURAL" and (
-        unnamed := [r.step for r in left.rests + seen.rests if r.certain]
-    ):
-        conditions.append(
-            build.call("natural", *unnamed, *(c.step for c in left.columns + seen.columns))
-        )
+    both = Joined(pair, left.sources + seen.sources, left.columns + seen.columns)
+    for key in ("on", "match_condition"):
+        if test := node.args.get(key):
+            conditions += build.conjuncts(
+                value(Scope(binder, around.ctes, around.outer, both), test)
+            )
+    if node.args.get("method") == "NATURAL" and any(rest.certain for rest in both.rests):
+        conditions.append(names.whole_row(binder, both.columns, both.rests))
     pinned, read = _pinned(build, pair, conditions)
     lists = build.add(plan.LIST, "", tuple(pinned)), build.add(plan.LIST, "", tuple(read))
     build.fill(pair, plan.PAIR, kind, (left.rows, right.rows, *lists))
     rows = binder.remember(build.add(plan.JOIN, "", (pair, *conditions)), node)
-
-    side = kind.split()[0]
-    if side in ("semi", "anti"):
-        return Joined(rows, left.sources, left.columns)
-    right = right.moved(lambda step: build.add(plan.JOINED, "right", (rows, step)))
-    if side in ("right", "full"):
+    if kind.startswith(("right", "full")):
         left = left.moved(lambda step: build.add(plan.JOINED, "left", (rows, step)))
-    if not shared:
-        return Joined(rows, left.sources + right.sources, left.columns + right.columns)
-    return _merged(left_scope, rows, left, right, shared, side)
+    return rows, left, right.moved(lambda step: build.add(plan.JOINED, "right", (rows, step)))
 
 
 def _shared_names(binder: Binder, node: exp.Expr, left: Joined, right: Joined) -> list[exp.Expr]:
@@ -159,9 +163,7 @@ def _merged(
     for at in shared:
         column = _key(around, right if side == "right" else left, at)
         if side == "full":
-            step = binder.build.call(
-                "coalesce(expressions,this)", _key(around, right, at).step, column.step
-            )
+            step = binder.build.call(plan.COALESCE, column.step, _key(around, right, at).step)
             origin = exp.Coalesce(
                 this=exp.Column(this=at.copy()), expressions=[exp.Column(this=at.copy())]
             )
@@ -205,6 +207,8 @@ def _pinned(build: Builder, pair: int, conditions: list[int]) -> tuple[list[int]
 
     for condition in conditions:
         op, text, args = build.steps[condition]
+        if (op, text, len(args)) == (plan.CALL, plan.OR, 1):
+            op, text, args = build.steps[args[0]]
         reads_right(condition)
         if op == plan.CALL and text in (plan.EQUAL, "same"):
             for ours, theirs in (args, args[::-1]):

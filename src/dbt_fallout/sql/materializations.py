@@ -18,7 +18,7 @@ def incremental(binder: Binder, full: Table, later: Table | None, config: Increm
     build = binder.build
     columns, rests = full.columns, full.rests
     keys = _configured(binder, full, config.unique_key)
-    operands = [full.rows, *build.roles(lineage.JOIN, keys)]
+    operands = [full.rows, build.role(lineage.JOIN, build.call(plan.SET, *keys))]
     if later is not None:
         theirs = {column.name: column for column in later.columns}
         columns = []

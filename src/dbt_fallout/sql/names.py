@@ -17,13 +17,13 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
     names = [binder.name(part) for part in parts]
     binder.mentions.append(names[-1])
     if names[0] in scope.variables:
-        return _fields(binder, Column(names[0], scope.variables[names[0]]), names[1:], parts[0])
+        return _fields(binder, Column(names[0], scope.variables[names[0]]), parts[1:])
     if len(names) > 1 and (found := _qualified(scope, names, parts)):
         return found
     column = find(scope, names[0], parts[0], unlisted=len(names) == 1)
     if column is None:
         return unbound(binder, names[-1], parts[-1], ".".join(names))
-    return _fields(binder, column, names[1:], parts[0])
+    return _fields(binder, column, parts[1:])
 
 
 def unbound(binder: Binder, name: str, at: exp.Expr, written: str | None = None) -> Column:
@@ -133,13 +133,13 @@ def _qualified(scope: Scope, names: list[str], parts: Sequence[exp.Expr]) -> Col
                 return unbound(binder, name, at, f"{names[start]}.{name}")
             if not depth:
                 scope.reads.append(column)
-            return _fields(binder, _from_outside(binder, column, depth), names[start + 2 :], at)
+            return _fields(binder, _from_outside(binder, column, depth), parts[start + 2 :])
     return None
 
 
-def _fields(binder: Binder, column: Column, fields: Sequence[str], at: exp.Expr) -> Column:
-    for name in fields:
-        column = Column(name, structs.field(binder, column.step, name), at.parent)
+def _fields(binder: Binder, column: Column, keys: Sequence[exp.Expr]) -> Column:
+    for key in keys:
+        column = Column(binder.name(key), structs.field(binder, column.step, key), key.parent)
     return column
 
 

@@ -18,6 +18,13 @@ def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -
             key for entry in clause.expressions for key in _sort_keys(scope, entry, table, grouped)
         )
     sort = build.roles(lineage.SORT, order)
+    if (
+        fills := [e.args["with_fill"] for e in clause.expressions if e.args.get("with_fill")]
+        if clause
+        else []
+    ):
+        bounds = build.roles(lineage.SORT, [value(scope, fill) for fill in fills])
+        rows = binder.remember(build.add(plan.ROWS, "fill", (rows, *sort, *bounds)), clause)
     if distinct and distinct.args.get("on"):
         on = distinct.args["on"]
         keys = [_output(scope, key, table, grouped) for key in on.expressions or [on]]

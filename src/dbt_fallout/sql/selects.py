@@ -48,6 +48,7 @@ def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | N
     if exploded:
         rows = build.add(plan.ROWS, "explode", (rows, *build.roles(lineage.JOIN, exploded)))
 
+    _bind_for_names(scope, select)
     table = Table(rows, [item.column for item in items], rests)
     if not grouped:
         table.order = scope.inputs.order
@@ -58,11 +59,24 @@ def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | N
     return _as_document(binder, select, table) if args.get("for_") else table
 
 
+def _bind_for_names(scope: Scope, select: exp.Select) -> None:
+    """These clauses decide no data, but the columns that they name must be there."""
+    scope.alias_rule = "fallback"
+    clauses = [
+        select.args[key] for key in ("cluster", "distribute", "sort") if select.args.get(key)
+    ]
+    for clause in (*clauses, *scope.windows.values()):
+        for column in clause.find_all(exp.Column):
+            value(scope, column)
+
+
 def _condition(scope: Scope, clause: exp.Expr | None, rule: AliasRule) -> tuple[int, ...]:
     if clause is None:
         return ()
     scope.alias_rule, scope.aggregated, scope.windowed = rule, False, False
+    scope.in_where = isinstance(clause, exp.Where)
     condition = value(scope, clause.this)
+    scope.in_where = False
     early = isinstance(clause, exp.Where) and scope.aggregated
     if early or (scope.windowed and not isinstance(clause, exp.Qualify)):
         detail = f"its {clause.key.upper()} uses an aggregate or window that is computed after it"

@@ -46,7 +46,8 @@ def combine(binder: Binder, node: exp.SetOperation, tables: list[Table]) -> Tabl
         if node.args.get("by_name")
         else _by_position(binder, node, tables)
     )
-    rests = _rests(binder, tables, {first.name for first, _ in aligned})
+    parts = [table.rows for table in tables] if isinstance(node, exp.Union) else []
+    rests = _rests(binder, tables, {first.name for first, _ in aligned}, parts)
     words = node.key + ("" if node.args.get("distinct") else " all")
     if isinstance(node, exp.Union):
         rows = build.add(plan.UNION, "", tuple(table.rows for table in tables))
@@ -62,7 +63,9 @@ def combine(binder: Binder, node: exp.SetOperation, tables: list[Table]) -> Tabl
             tables[0].rests,
         )
     else:
-        table = Table(rows, [_merged(binder, first, columns) for first, columns in aligned], rests)
+        table = Table(
+            rows, [_merged(binder, first, columns, parts) for first, columns in aligned], rests
+        )
     if node.args.get("distinct"):
         keys = table.whole_row()
         # EXCEPT and INTERSECT already read every column, so they only need the key.
@@ -73,15 +76,22 @@ def combine(binder: Binder, node: exp.SetOperation, tables: list[Table]) -> Tabl
     return table
 
 
-def _merged(binder: Binder, first: Column, columns: list[Column]) -> Column:
-    step = binder.build.add(plan.EITHER, "union", tuple(column.step for column in columns))
+def _across(binder: Binder, steps: list[int], parts: list[int]) -> int:
+    """One value from each branch. `parts` are a union's branches, whose order means nothing."""
+    if len(parts) == len(steps):
+        steps = [binder.build.add(plan.BRANCH, "", pair) for pair in zip(parts, steps, strict=True)]
+    return binder.build.add(plan.EITHER, "union", tuple(steps))
+
+
+def _merged(binder: Binder, first: Column, columns: list[Column], parts: list[int]) -> Column:
+    step = _across(binder, [column.step for column in columns], parts)
     origin = next((column.origin for column in columns if column.origin), None)
     types = {column.data_type for column in columns}
     data_type = first.data_type if len(types) == 1 else None
     return Column(first.name, step, origin, first.line, data_type, first.copy_of, first.quoted)
 
 
-def _rests(binder: Binder, tables: list[Table], listed: set[str]) -> list[Rest]:
+def _rests(binder: Binder, tables: list[Table], listed: set[str], parts: list[int]) -> list[Rest]:
     rests = [rest for table in tables for rest in table.rests]
     if not tables[0].rests and not any(rest.certain for rest in rests):
         return []
@@ -95,7 +105,7 @@ def _rests(binder: Binder, tables: list[Table], listed: set[str]) -> list[Rest]:
         if c.name not in listed and tables[0].is_open
     ]
     excluded = frozenset.intersection(*(rest.excluded for rest in rests))
-    step = binder.build.add(plan.EITHER, "union", tuple(steps))
+    step = _across(binder, steps, parts if all(len(t.rests) == 1 for t in tables) else [])
     return [Rest(step, any(rest.certain for rest in rests), excluded)]
 
 

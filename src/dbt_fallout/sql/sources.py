@@ -40,6 +40,9 @@ def bind_source(left: Scope, node: exp.Expr) -> Joined:
     for key in _ROW_MODIFIERS:
         if clause := node.args.get(key):
             table = Table(ordering.sampled(left, table.rows, clause), table.columns, table.rests)
+    if node.args.get("only"):
+        rows = binder.build.add(plan.ROWS, plan.SUBSET + "only", (table.rows,))
+        table = Table(rows, table.columns, table.rests)
     return as_source(table, alias.lower())
 
 

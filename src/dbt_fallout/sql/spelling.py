@@ -19,6 +19,12 @@ def type_name(node: exp.Expr, dialect: str) -> str:
     return name
 
 
+def type_key(node: exp.Expr, dialect: str) -> str:
+    """A type's name without its case, except where it holds strings, as an enum does."""
+    name = type_name(node, dialect)
+    return name if "'" in name else name.lower()
+
+
 def default_name(binder: Binder, node: exp.Expr) -> str:
     """What the warehouse calls a select item without an alias."""
     while binder.traits.casts_keep_name and isinstance(node, exp.Cast | exp.Paren):

@@ -22,14 +22,23 @@ _CARRIERS = words(
 )
 
 
-def struct_of(binder: Binder, names: Sequence[str], steps: Sequence[int]) -> int:
-    return binder.build.call(ROW + "\0".join(names), *steps)
+def struct_of(
+    binder: Binder, names: Sequence[str], steps: Sequence[int], written: Sequence[str] | None = None
+) -> int:
+    """The keys' own case counts too, as it shows once the struct is made JSON."""
+    cased = "" if written is None or written == names else "\1" + repr(written)
+    return binder.build.call(ROW + "\0".join(names) + cased, *steps)
 
 
-def field(binder: Binder, struct: int, name: str) -> int:
+def field(binder: Binder, struct: int, key: exp.Expr) -> int:
     """Where the SQL built the struct, a field is the value that went into it."""
-    member = built_members(binder, struct).get(name)
-    return binder.build.call(f"field:{name}", struct) if member is None else member
+    name = binder.name(key)
+    if (member := built_members(binder, struct).get(name)) is not None:
+        return member
+    # A dot may also reach into JSON, whose keys keep their case.
+    if binder.traits.dots_reach_json and name not in _members(binder, _type_of(binder, struct)):
+        name = key.name
+    return binder.build.call(f"field:{name}", struct)
 
 
 def fields(binder: Binder, struct: int, origin: exp.Expr) -> tuple[list[Column], list[Rest]]:
@@ -51,11 +60,13 @@ def _trace_members(binder: Binder, position: int) -> dict[str, int]:
     """Each field takes the way that its struct took: `array_agg(row)[0].a` is `array_agg(a)[0]`."""
     op, text, args = binder.build.steps[position]
     if op == plan.CALL and text.startswith(ROW):
-        members = dict(zip(text.removeprefix(ROW).split("\0"), args, strict=False))
+        members = dict(
+            zip(text.removeprefix(ROW).partition("\1")[0].split("\0"), args, strict=False)
+        )
         return {} if UNNAMED in members else members
     operator, _, labels = text.rstrip(")").partition("(")
     operands = [label for label in labels.split(",") if "=" not in label]
-    if op in (plan.RIGHT, plan.JOINED, plan.OUTER):
+    if op in (plan.RIGHT, plan.JOINED, plan.OUTER, plan.BRANCH):
         places = [len(args) - 1]
     elif op in (plan.AGGREGATE, plan.SUBQUERY) and len(args) > 1 and text != "function":
         places = [1]

@@ -28,6 +28,7 @@ class Traits:
     """A name that both sides of a join have means the left one, and is no error."""
     nested_tables: bool = False
     """`from t, t.items` iterates over a column."""
+    dots_reach_json: bool = False
     niladic: frozenset[str] = frozenset()
     """Names that look like columns and are not."""
 
@@ -52,6 +53,7 @@ TRAITS = {
         group_by_alias_first=True,
         whole_rows=True,
         nested_tables=True,
+        dots_reach_json=True,
         niladic=_NILADIC
         | {"current_datetime", "_table_suffix", "_partitiondate", "_partitiontime", "_file_name"}
         | {"_dbt_max_partition"},
@@ -61,6 +63,7 @@ TRAITS = {
     "duckdb": replace(
         _LENIENT,
         qualify_column_first=True,
+        dots_reach_json=True,
         using_keeps_place=True,
         renames_duplicates=True,
         implicit_lateral=True,
@@ -73,6 +76,7 @@ TRAITS = {
     "snowflake": replace(
         _LENIENT,
         qualify_column_first=True,
+        dots_reach_json=True,
         niladic=_NILADIC | {"level", "connect_by_root", "metadata$action", "metadata$filename"},
     ),
     "spark": _SPARK,

@@ -1,0 +1,72 @@
+"""Binds expressions that have names of their own inside: lambdas and subqueries."""
+
+from collections.abc import Callable
+
+from sqlglot import exp
+
+from dbt_fallout.domain import lineage, plan
+from dbt_fallout.sql import names
+from dbt_fallout.sql.binder import Scope
+from dbt_fallout.sql.dispatch import Handlers, generic, value
+
+
+def _with_variables(scope: Scope, variables: list[exp.Expr], bind: Callable[[], int]) -> int:
+    before = scope.variables
+    scope.variables = dict(before)
+    for place, variable in enumerate(variables, len(before)):
+        scope.variables[scope.binder.name(variable)] = scope.binder.build.constant(
+            f"variable:{place}"
+        )
+    step = bind()
+    scope.variables = before
+    return step
+
+
+def _lambda(scope: Scope, node: exp.Lambda) -> int:
+    body = _with_variables(scope, node.expressions, lambda: value(scope, node.this))
+    return scope.binder.build.call(f"lambda:{len(node.expressions)}", body)
+
+
+def _comprehension(scope: Scope, node: exp.Comprehension) -> int:
+    build = scope.binder.build
+    variables = [v for v in (node.expression, node.args.get("position")) if v]
+    parts = [part for part in (node.this, node.args.get("condition")) if part]
+    body = _with_variables(
+        scope, variables, lambda: build.call("body", *(value(scope, p) for p in parts))
+    )
+    return build.call("comprehension", value(scope, node.args["iterator"]), body)
+
+
+def _subquery(scope: Scope, node: exp.Expr) -> int:
+    build = scope.binder.build
+    exists = isinstance(node, exp.Exists)
+    if exists and not isinstance(node.this, exp.Query):
+        return generic(scope, node)
+    table = scope.binder.query(node.this if exists else node, scope.ctes, scope)
+    if exists:
+        return build.add(plan.SUBQUERY, "exists", (table.rows,))
+    if len(table.columns) > 1 and isinstance(node.parent, exp.In | exp.Alias | exp.Predicate):
+        compared = node.parent.this
+        if not isinstance(compared, exp.Tuple) and not node.unnest().args.get("kind"):
+            scope.binder.problem(
+                "set_mismatch",
+                "subquery",
+                "compares a value with a subquery of several columns",
+                node,
+            )
+    order = table.order if isinstance(node.parent, exp.Array) else ()
+    as_struct = node.unnest().args.get("kind") == "STRUCT"
+    values = (
+        [names.whole_row(scope.binder, table.columns, table.rests)]
+        if as_struct
+        else table.whole_row()
+    )
+    return build.add(plan.SUBQUERY, "", (table.rows, *values, *build.roles(lineage.SORT, order)))
+
+
+HANDLERS: Handlers = {
+    exp.Lambda: _lambda,
+    exp.Comprehension: _comprehension,
+    **dict.fromkeys([exp.Subquery, exp.Select, exp.Exists, exp.Table], _subquery),
+    **dict.fromkeys([exp.Union, exp.Intersect, exp.Except], _subquery),
+}

@@ -1,0 +1,147 @@
+"""Binds operators and conditionals, in one form for each way of writing them."""
+
+from sqlglot import exp
+
+from dbt_fallout.domain import lineage, plan
+from dbt_fallout.sql.binder import Scope
+from dbt_fallout.sql.dispatch import Handlers, generic, value
+from dbt_fallout.sql.spelling import type_key
+
+_MIRRORED: dict[type[exp.Expr], str] = {exp.GT: plan.LESS, exp.GTE: plan.AT_MOST}
+_BINARY: dict[type[exp.Expr], str] = {
+    exp.EQ: plan.EQUAL,
+    exp.LT: plan.LESS,
+    exp.LTE: plan.AT_MOST,
+    exp.Mul: "mul",
+    exp.Sub: "sub",
+    exp.NullSafeEQ: "same",
+}
+
+
+def _connective(scope: Scope, node: exp.Expr) -> int:
+    kind, build = type(node), scope.binder.build
+    operator = plan.AND if kind is exp.And else plan.OR
+    operands: list[int] = []
+    stack = [node]
+    while stack:
+        part = stack.pop()
+        if type(part) is kind:
+            stack += (part.expression, part.this)
+            continue
+        step = value(scope, part)
+        op, text, args = build.steps[step]
+        operands += args if (op, text) == (plan.CALL, operator) else (step,)
+    return build.call(operator, *operands)
+
+
+def _binary(scope: Scope, node: exp.Expr) -> int:
+    left, right = value(scope, node.this), value(scope, node.expression)
+    kind, build = type(node), scope.binder.build
+    if kind is exp.Add:
+        return build.call("plus" if scope.binder.traits.plus_joins_text else "add", left, right)
+    if isinstance(node.expression, exp.Any | exp.All):
+        return build.call(f"{node.key}:quantified", left, right)
+    if kind is exp.NEQ:
+        return build.call(plan.NOT, build.call(plan.EQUAL, left, right))
+    if kind in _MIRRORED:
+        return build.call(_MIRRORED[kind], right, left)
+    return build.call(_BINARY[kind], left, right)
+
+
+def _between(scope: Scope, node: exp.Between) -> int:
+    if node.args.get("symmetric"):
+        return generic(scope, node)
+    call, subject = scope.binder.build.call, value(scope, node.this)
+    low, high = value(scope, node.args["low"]), value(scope, node.args["high"])
+    return call(plan.AND, call(plan.AT_MOST, low, subject), call(plan.AT_MOST, subject, high))
+
+
+def _in(scope: Scope, node: exp.In) -> int:
+    if not node.expressions:
+        return generic(scope, node)
+    call, subject = scope.binder.build.call, value(scope, node.this)
+    options = [value(scope, option) for option in node.expressions]
+    if any(isinstance(option, exp.Query) for option in node.expressions):
+        return call("in", subject, *options)
+    return call(plan.OR, *(call(plan.EQUAL, subject, option) for option in options))
+
+
+def _negatable(scope: Scope, node: exp.Expr) -> int:
+    """`a is not null` and `not a is null` are one; with ANY or ALL, the two places differ."""
+    call, other = scope.binder.build.call, node.expression
+    if isinstance(other, exp.Any | exp.All):
+        excerpts = scope.binder.excerpts
+        inside = bool(excerpts and excerpts.is_not_like(other))
+        return call(f"not inside:{inside}", generic(scope, node))
+    if isinstance(node, exp.Is) and isinstance(other, exp.Null):
+        step = call(plan.IS_NULL, value(scope, node.this))
+    else:
+        step = generic(scope, node, skip="negate")
+    return call(plan.NOT, step) if node.args.get("negate") else step
+
+
+def _coalesce(scope: Scope, node: exp.Coalesce) -> int:
+    # T-SQL's ISNULL cuts its result to the type of its first operand.
+    operator = "isnull" if node.args.get("is_null") else plan.COALESCE
+    return scope.binder.build.call(
+        operator, *(value(scope, e) for e in (node.this, *node.expressions))
+    )
+
+
+def _case(scope: Scope, node: exp.Case | exp.If) -> int:
+    build = scope.binder.build
+    is_case = isinstance(node, exp.Case)
+    subject = value(scope, node.this) if is_case and node.this else None
+    operands = []
+    for branch in node.args["ifs"] if is_case else (node,):
+        test = value(scope, branch.this)
+        test = test if subject is None else build.call(plan.EQUAL, subject, test)
+        operands += [build.role(lineage.CONDITIONAL, test), value(scope, branch.args["true"])]
+    default = node.args.get("default" if is_case else "false")
+    return build.call(
+        plan.CASE, *operands, value(scope, default) if default else build.constant("null")
+    )
+
+
+def _decode(scope: Scope, node: exp.DecodeCase) -> int:
+    build, last = scope.binder.build, len(node.expressions) - 1
+    operands = [value(scope, operand) for operand in node.expressions]
+    tests = [place == 0 or (place % 2 == 1 and place != last) for place in range(last + 1)]
+    roles = (
+        build.role(lineage.CONDITIONAL, o) if t else o for o, t in zip(operands, tests, strict=True)
+    )
+    return build.call("decode", *roles)
+
+
+def _cast(scope: Scope, node: exp.Cast | exp.Convert) -> int:
+    operand, to = ("this", "to") if isinstance(node, exp.Cast) else ("expression", "this")
+    if any(flag for key, flag in node.args.items() if key not in (operand, to)):
+        return generic(scope, node)
+    name = type_key(node.args[to], scope.binder.dialect)
+    return scope.binder.build.call(plan.CAST + name, value(scope, node.args[operand]))
+
+
+def _limit(scope: Scope, node: exp.Limit | exp.Fetch) -> int:
+    """`limit 3`, `top 3` and `fetch first 3 rows only`."""
+    count = node.args.get("count" if isinstance(node, exp.Fetch) else "expression")
+    options = node.args.get("limit_options")
+    special = options and (options.args.get("percent") or options.args.get("with_ties"))
+    if count is None or special or node.this or node.expressions or node.args.get("offset"):
+        return generic(scope, node)
+    return scope.binder.build.call("limit", value(scope, count))
+
+
+HANDLERS: Handlers = {
+    **dict.fromkeys([*_BINARY, *_MIRRORED, exp.Add, exp.NEQ], _binary),
+    **dict.fromkeys([exp.And, exp.Or], _connective),
+    **dict.fromkeys([exp.Is, exp.Like, exp.ILike], _negatable),
+    **dict.fromkeys([exp.Case, exp.If], _case),
+    **dict.fromkeys([exp.Cast, exp.Convert], _cast),
+    **dict.fromkeys([exp.Limit, exp.Fetch], _limit),
+    exp.Not: lambda scope, node: scope.binder.build.call(plan.NOT, value(scope, node.this)),
+    exp.Paren: lambda scope, node: value(scope, node.this),
+    exp.Between: _between,
+    exp.In: _in,
+    exp.Coalesce: _coalesce,
+    exp.DecodeCase: _decode,
+}
