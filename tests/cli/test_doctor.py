@@ -39,6 +39,20 @@ def test_gaps_come_most_costly_first_with_their_remedy(shop):
     assert text.index("stg_payments.sql:") < text.index("alone.py")
 
 
+def test_a_policy_entry_that_matches_nothing_is_named(shop):
+    shop.write(
+        "fallout.yml",
+        "critical: [orders.amount, ordrs.amount, orders.amont]\n"
+        "overrides: [{path: marts, preset: strict}, {path: models/marts, preset: strict}]\n",
+    )
+    checks = shop.fallout("doctor", "--json").json["checks"]
+    assert [check["detail"] for check in checks if check["status"] == "broken"] == [
+        "entry 2 of `critical` matches nothing",
+        "entry 3 of `critical` matches nothing",
+        "entry 1 of `overrides` matches nothing",
+    ]
+
+
 def test_sources_need_the_catalog(shop):
     (shop.path / "target/catalog.json").unlink()
     result = shop.fallout("doctor", "--json")

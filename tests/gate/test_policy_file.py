@@ -90,12 +90,14 @@ MISTAKES = {
     "critical: [orders]": "is not MODEL.COLUMN",
     "critical:\n  - *.amount": "quotes around a pattern",
     "critical:\n  - tag:": "`tag` is empty",
-    "critical:\n  - tags: a": "Did you mean tag?",
+    "critical:\n  - tagz: a": "Did you mean tag?",
     "critical: [{access: pubic}]": "Did you mean public?",
     "overrides:\n  - preset: strict": ":2: this entry chooses nothing",
     "overrides:\n  - tag: a": ":2: this override sets nothing",
     "compile: sometimes": "expected true or false",
     "rules:\n\trows-change: off": "YAML allows no tabs",
+    "preset: strict\n---\n": ":2: this is not valid YAML: a second document",
+    "version: 1\npreset:\xa0strict\ntarget: a": "no-break space",
     "<<<<<<< HEAD\npreset: strict\n=======\n": "not valid YAML",
     "vars: {a: !!python/object/apply:os.getcwd []}": "not valid YAML",
     "vars: {day: 2024-13-45}": "not valid YAML",
@@ -112,7 +114,7 @@ def test_a_mistake_is_named(text, message):
     assert error.value.cause.startswith("fallout.yml")
 
 
-@pytest.mark.parametrize("text", ["rulez: {}", "rules: {rows-change: on}", "critical: [{tags: a}]"])
+@pytest.mark.parametrize("text", ["rulez: {}", "rules: {rows-change: on}", "critical: [{tagz: a}]"])
 def test_the_schema_refuses_mistakes_too(text):
     assert not schema("policy").is_valid(yaml.safe_load(text))
 

@@ -125,3 +125,25 @@ def test_what_if_honours_the_policy(shop):
     assert shop.fallout(*question).json["verdict"] == "block"
     shop.write("fallout.yml", "preset: relaxed\n")
     assert shop.fallout(*question).json["verdict"] == "review"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        "{name: payment_ledger.amount}",
+        "{column: '*_ledger.amount'}",
+        "{name: amount, path: models/marts/payment_ledger.sql}",
+        "{models: [payment_ledger], columns: [amount]}",
+        "'path:models/marts/payment_*'",
+    ],
+)
+def test_ways_to_name_a_critical_column(shop, entry):
+    adopt(shop, f"preset: relaxed\ncritical: [{entry}]")
+    rescale(shop)
+    assert found(shop) == ("block", {"payment_ledger.amount"})
+
+
+def test_an_override_takes_no_column_for_a_model(shop):
+    adopt(shop, "overrides: [{name: [amount, '*_value'], preset: relaxed}]")
+    rescale(shop)
+    assert {"orders.amount", "customers.lifetime_value"} <= found(shop)[1]

@@ -6,9 +6,15 @@ import subprocess
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from msgspec.structs import replace
+
 from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.domain.lineage import ROW_SET
+from dbt_fallout.domain.project import Project
 from dbt_fallout.gate import hook_config, install
+from dbt_fallout.gate.policy import Policy
 from dbt_fallout.gate.policy_file import FILE_NAMES, policy_on_disk
+from dbt_fallout.gate.selector import Selector
 from dbt_fallout.git.disk import read_file
 from dbt_fallout.git.repository import Repository
 from dbt_fallout.project.discovery import footprint_of
@@ -52,6 +58,37 @@ def policy(project_dir: Path) -> Check:
         return Check("policy", "broken", error.cause, error.remedy)
     name = next((name for name in FILE_NAMES if (project_dir / name).is_file()), None)
     return Check("policy", "ok", name or "the defaults")
+
+
+def policy_entries(rules: Policy, project: Project) -> list[Check]:
+    """A misspelt name or path is valid YAML, and guards nothing."""
+    selectors = {
+        "critical": rules.critical,
+        "overrides": [override.selector for override in rules.overrides],
+    }
+    remedy = "Mend or remove it. A path starts at the project's folder, as in models/marts."
+    return [
+        Check("policy entry", "broken", f"entry {number} of `{key}` matches nothing", remedy)
+        for key, entries in selectors.items()
+        for number, selector in enumerate(entries, 1)
+        if not _matches_something(selector, project)
+    ]
+
+
+def _matches_something(selector: Selector, project: Project) -> bool:
+    for node in project.nodes():
+        shape = project.analysis(node.unique_id).shape
+        if any(selector.matches(project, node, name) for name in (ROW_SET, *shape.columns)):
+            return True
+        # A column that cannot be listed may well be there.
+        whole = replace(selector, columns=())
+        if (
+            shape.completeness == "open"
+            and whole != Selector()
+            and whole.matches(project, node, ROW_SET)
+        ):
+            return True
+    return False
 
 
 def artifact(name: str, path: Path, without: str, command: str) -> Check:

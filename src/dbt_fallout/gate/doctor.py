@@ -7,6 +7,7 @@ from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
 from dbt_fallout.gate import checkup
 from dbt_fallout.gate.gaps import Coverage, measure
+from dbt_fallout.gate.policy import Policy
 from dbt_fallout.gate.policy_file import policy_on_disk
 from dbt_fallout.git.repository import Repository
 from dbt_fallout.project.workspace import Workspace
@@ -23,18 +24,19 @@ class Diagnosis(NamedTuple):
 
 
 def diagnose(options: Options, project_dir: Path | None) -> Diagnosis:
-    checks = []
+    checks, rules = [], Policy()
     if project_dir is not None:
         policy = checkup.policy(project_dir)
         checks += [checkup.hook(Repository.find(project_dir)), policy]
         checks += [checkup.dbt_package(project_dir), checkup.dbt_plugin()]
         if policy.status == "ok":
-            options = policy_on_disk(project_dir).applied_to(options)
+            rules = policy_on_disk(project_dir)
     try:
-        with Workspace.open(options, project_dir) as workspace:
+        with Workspace.open(rules.applied_to(options), project_dir) as workspace:
             checks += _artifacts(workspace)
             project = workspace.current()
             coverage = measure(project)
+            checks += checkup.policy_entries(rules, project)
             return Diagnosis(checks, project.name, project.adapter, coverage, (*workspace.notes,))
     except FalloutError as error:
         return Diagnosis(checks, failure=error)

@@ -2,6 +2,7 @@
 
 from typing import cast
 
+from msgspec.structs import replace
 from yaml import Node, ScalarNode
 
 from dbt_fallout.gate.policy import PRESETS, Override, Policy, Setting
@@ -12,6 +13,7 @@ from dbt_fallout.gate.yaml_text import Document, decode
 VERSION = 1
 KEYS = ("version", "preset", "rules", "critical", "overrides", "vars", "target", "compile")
 SELECTOR_KEYS = ("name", "model", "column", "path", "tag", "meta", "access")
+PLURALS = ("names", "models", "columns", "paths", "tags")
 OVERRIDE_KEYS = (*SELECTOR_KEYS, "preset", "rules", "scope")
 
 
@@ -44,7 +46,7 @@ def _rules(document: Document, keys: dict[str, Node]) -> dict[Rule, Setting]:
 
 
 def _override(document: Document, node: Node) -> Override:
-    keys = document.mapping(node, "key", OVERRIDE_KEYS)
+    keys = document.mapping(node, "key", OVERRIDE_KEYS, PLURALS)
     selector, rules = _selector(document, node, keys), _rules(document, keys)
     if not rules:
         document.fail(node, "this override sets nothing.", "Give it a `preset` or `rules`.")
@@ -56,7 +58,12 @@ def _override(document: Document, node: Node) -> Override:
 
 def _critical(document: Document, node: Node) -> Selector:
     if not isinstance(node, ScalarNode):
-        return _selector(document, node, document.mapping(node, "key", SELECTOR_KEYS))
+        selector = _selector(document, node, document.mapping(node, "key", SELECTOR_KEYS, PLURALS))
+        # Only here: in an override, a column that shares a model's name could loosen the gate.
+        return replace(selector, names_columns=not selector.columns)
+    method, colon, value = document.text(node).partition(":")
+    if colon and value and method in ("tag", "path"):  # As in dbt's selectors.
+        return Selector(tags=(value,)) if method == "tag" else Selector(paths=(value,))
     model, _, column = document.text(node).rpartition(".")
     if not (model and column):
         document.fail(
@@ -64,7 +71,7 @@ def _critical(document: Document, node: Node) -> Selector:
             f"{document.text(node)[:100]!r} is not MODEL.COLUMN.",
             'Write "orders.*" for a whole model, or "*.amount" for a column of any model.',
         )
-    return Selector(names=(model,), columns=(column,))
+    return Selector(models=(model,), columns=(column,))
 
 
 def _selector(document: Document, node: Node, keys: dict[str, Node]) -> Selector:
@@ -79,10 +86,11 @@ def _selector(document: Document, node: Node, keys: dict[str, Node]) -> Selector
 
     levels = ("public", "protected", "private")
     selector = Selector(
-        names=patterns("name", "model"),
-        columns=patterns("column"),
-        paths=patterns("path"),
-        tags=patterns("tag"),
+        names=patterns("name", "names"),
+        models=patterns("model", "models"),
+        columns=patterns("column", "columns"),
+        paths=patterns("path", "paths"),
+        tags=patterns("tag", "tags"),
         access=tuple(document.choice(item, "access", levels) for item in values("access")),
         meta=_data(document, keys.get("meta"), "meta key"),
     )

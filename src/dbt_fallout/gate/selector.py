@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 from msgspec import Struct
 
+from dbt_fallout.domain.lineage import ROW_SET
 from dbt_fallout.domain.nodes import Node, Properties
 from dbt_fallout.domain.project import Project
 
@@ -13,16 +14,26 @@ class Selector(Struct, frozen=True):
     """Every stated key must match, and any one of a key's values."""
 
     names: tuple[str, ...] = ()
+    """Each a model, or `MODEL.COLUMN`."""
+    models: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     paths: tuple[str, ...] = ()
     tags: tuple[str, ...] = ()
     access: tuple[str, ...] = ()
     meta: dict[str, object] = {}
+    names_columns: bool = False
+    """Whether one of `names` may also be a bare column's."""
 
     def matches(self, project: Project, node: Node, column: str) -> bool:
-        if self.names and not any(_like(name, self.names) for name in _names_of(node)):
+        models = _names_of(node)
+        if self.models and not any(_like(model, self.models) for model in models):
             return False
-        if self.columns and not (_like(column, self.columns) and not column.startswith("(")):
+        if self.names and not (
+            any(_like(model, self.names) for model in models)
+            or _names_column(self.names, models, column, bare=self.names_columns)
+        ):
+            return False
+        if self.columns and not _names_column(self.columns, models, column, bare=True):
             return False
         if self.paths and not any(_under(node.path, pattern) for pattern in self.paths):
             return False
@@ -47,6 +58,18 @@ def _names_of(node: Node) -> set[str]:
     stem, _, version = node.name.rpartition(".v")
     versioned = node.kind == "model" and stem and version
     return {node.name, stem} if versioned else {node.name}
+
+
+def _names_column(patterns: tuple[str, ...], models: set[str], column: str, *, bare: bool) -> bool:
+    if column == ROW_SET:
+        return False
+    if bare and _like(column, patterns):
+        return True
+    return any(
+        _like(column, (last,)) and any(_like(model, (first,)) for model in models)
+        for first, dot, last in (pattern.rpartition(".") for pattern in patterns)
+        if dot
+    )
 
 
 def _like(name: str, patterns: tuple[str, ...]) -> bool:

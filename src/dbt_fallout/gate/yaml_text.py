@@ -69,8 +69,12 @@ class Document:
             return FalloutError(f"{self.name}: this is not valid YAML: {problem}.")
         line = "".join(text.splitlines()[mark.line : mark.line + 1])
         remedy = "Mend that line."
-        if "\t" in line:
+        if problem == "but found another document":
+            problem, remedy = "a second document starts here", "Remove this `---`."
+        elif "\t" in line:
             remedy = "Indent with spaces: YAML allows no tabs."
+        elif "\xa0" in "".join(text.splitlines()[max(mark.line - 1, 0) : mark.line + 1]):
+            remedy = "Replace the no-break space on that line, or the one above, by a plain one."
         elif "*" in line:
             remedy = "Put quotes around a pattern that starts with *."
         return FalloutError(
@@ -101,9 +105,16 @@ class Document:
             raise self._unreadable(error) from None
 
     def mapping(
-        self, node: yaml.Node | None, what: str, keys: Collection[str] | None = None
+        self,
+        node: yaml.Node | None,
+        what: str,
+        keys: Collection[str] | None = None,
+        also: Collection[str] = (),
     ) -> dict[str, yaml.Node]:
-        """Its entries, with `<<` merged. `what` names its keys, of which `keys` are allowed."""
+        """Its entries, with `<<` merged. `what` names its keys, of which `keys` are allowed.
+
+        So are those in `also`, which an error does not offer.
+        """
         if node is None or node.tag == _NULL:
             return {}
         if not isinstance(node, yaml.MappingNode):
@@ -113,9 +124,11 @@ class Document:
         for key, value in node.value:
             if key.tag == "tag:yaml.org,2002:merge":
                 for other in self.items(value):
-                    merged = self.mapping(other, what, keys) | merged
+                    merged = self.mapping(other, what, keys, also) | merged
                 continue
-            name = self.text(key) if keys is None else self.choice(key, what, keys)
+            name = self.text(key)
+            if keys is not None and name not in also:
+                self.choice(key, what, keys)
             if name in own:
                 self.fail(key, f"{name!r} is given twice.", "Keep one of them.")
             own[name] = value
