@@ -5,8 +5,8 @@ import re
 from datetime import datetime
 
 from dbt_fallout.cli.arguments import add_project_arguments, options_from
-from dbt_fallout.cli.output import add_output_argument, deliver
-from dbt_fallout.report import terminal
+from dbt_fallout.cli.ods_flags import add_ods_arguments, add_receipt_argument, teller
+from dbt_fallout.cli.output import Written, add_output_argument, deliver
 
 _RFC_3339 = r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)"
 
@@ -27,7 +27,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--event-time", type=_time, metavar="RFC3339", help="(default: when dbt wrote its manifest)"
     )
     add_output_argument(parser)
+    add_receipt_argument(parser)
     add_project_arguments(parser)
+    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -35,7 +37,7 @@ def run(args: argparse.Namespace) -> int:
     from dbt_fallout.export.openlineage import Settings, render
     from dbt_fallout.project.graph import build_graph
 
-    with opened(options_from(args), terminal.note) as current:
+    with opened(options_from(args), teller(args)) as current:
         graph = build_graph(current.project, details=False)
         settings = Settings(
             args.namespace,
@@ -46,7 +48,8 @@ def run(args: argparse.Namespace) -> int:
         )
     events = render(graph, settings)
     count = events.count("\n")
-    deliver(events, args.output_file, f"{count} {'run' if args.run_events else 'job'} events")
+    summary = f"{count} {'run' if args.run_events else 'job'} events"
+    deliver(args, Written(events, args.output_file, summary))
     return 0
 
 
@@ -56,11 +59,11 @@ def _named(text: str) -> str:
     return text
 
 
-def _time(text: str) -> str:
-    text = text.strip().upper().replace(" ", "T")
+def _time(typed: str) -> str:
+    text = typed.strip().upper().replace(" ", "T")
     try:
         datetime.fromisoformat(found[1] if (found := re.fullmatch(_RFC_3339, text)) else "")
     except ValueError:
-        message = f"{text!r} is not a time with a zone, such as 2026-01-31T09:00:00Z"
+        message = f"{typed!r} is not a time with a zone, such as 2026-01-31T09:00:00Z"
         raise argparse.ArgumentTypeError(message) from None
     return text

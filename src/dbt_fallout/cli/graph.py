@@ -3,17 +3,19 @@
 import argparse
 
 from dbt_fallout.cli.arguments import add_project_arguments, options_from
-from dbt_fallout.cli.output import add_output_argument, deliver
+from dbt_fallout.cli.ods_flags import add_ods_arguments, add_receipt_argument, teller
+from dbt_fallout.cli.output import Written, add_output_argument, deliver
 from dbt_fallout.export import mermaid
 from dbt_fallout.export.formats import FORMATS
-from dbt_fallout.report import terminal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=list(FORMATS), default="json", help="(default: json)")
     add_output_argument(parser)
     add_focus_arguments(parser)
+    add_receipt_argument(parser)
     add_project_arguments(parser)
+    add_ods_arguments(parser)
 
 
 def add_focus_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,14 +35,14 @@ def run(args: argparse.Namespace) -> int:
     from dbt_fallout.api.opening import opened
     from dbt_fallout.project.graph import build_graph, focus
 
-    with opened(options_from(args), terminal.note) as current:
+    with opened(options_from(args), teller(args)) as current:
         whole = build_graph(current.project, details=False)
         graph = focus(whole, args.focus, args.upstream, args.downstream)
     links = sum(len(node.parents) for node in graph.nodes.values())
     summary = f"{len(graph.nodes)} nodes, {links} links between them"
-    deliver(FORMATS[args.format](graph), args.output_file, summary)
+    deliver(args, Written(FORMATS[args.format](graph), args.output_file, summary))
     if args.format == "mermaid" and links > mermaid.MAX_EDGES:
-        terminal.note(
+        teller(args)(
             f"By default Mermaid draws at most {mermaid.MAX_EDGES} links, and this has {links}. "
             "Narrow it with --focus."
         )

@@ -4,9 +4,17 @@ import argparse
 import json
 import os
 from pathlib import Path
+from typing import NamedTuple
 
+from dbt_fallout.cli.ods_flags import teller
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.report import terminal
+
+
+class Written(NamedTuple):
+    text: str
+    path: str | None
+    summary: str
 
 
 def add_output_argument(parser: argparse.ArgumentParser) -> None:
@@ -17,17 +25,27 @@ def print_json(document: object) -> None:
     terminal.write(json.dumps(document, indent=2, ensure_ascii=False))
 
 
-def deliver(text: str, output_file: str | None, summary: str) -> None:
-    if output_file is None or output_file == "-":
-        terminal.write(text)
-        return
+def deliver(args: argparse.Namespace, *results: Written) -> None:
+    files = []
+    for text, path, summary in results:
+        if path is None or path == "-":
+            terminal.write(text)
+            continue
+        _save(text, path)
+        files.append({"path": path, "summary": summary})
+        if args.output != "json":
+            teller(args)(f"Wrote {path}: {summary}.")
+    if files and args.output == "json":
+        print_json({"schema_version": 1, "files": files})
+
+
+def _save(text: str, output_file: str) -> None:
     try:
         _replace(Path(output_file).expanduser(), text.encode("utf-8", "backslashreplace"))
     except OSError as error:
         raise FalloutError(
             f"Cannot write {output_file}: {error.strerror}.", "Give --output-file another path."
         ) from error
-    terminal.note(f"Wrote {output_file}: {summary}.")
 
 
 def _replace(path: Path, content: bytes) -> None:

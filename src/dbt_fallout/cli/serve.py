@@ -1,10 +1,12 @@
 """`dbt-fallout serve`."""
 
 import argparse
+import json
 from contextlib import closing
 from importlib.util import find_spec
 
 from dbt_fallout.cli.arguments import add_project_arguments, options_from
+from dbt_fallout.cli.ods_flags import add_ods_arguments, teller
 from dbt_fallout.cli.view import open_in_browser
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.report import terminal
@@ -30,7 +32,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-watch", action="store_true", help="do not reload when files change")
     add("--open", action="store_true", help="open it in the browser")
     add("--base", metavar="REF|DIR", help="overlay the working tree's change since this")
+    add("--json", dest="output", action="store_const", const="json", help="print the URL as JSON")
     add_project_arguments(parser)
+    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -46,12 +50,15 @@ def run(args: argparse.Namespace) -> int:
     base_path = address.base_path(args.base_path)
     with (
         address.listen(args.host, args.port) as listener,
-        closing(Live(options_from(args), args.base, terminal.note)) as live,
+        closing(Live(options_from(args), args.base, teller(args))) as live,
     ):
         live.start(watch=not args.no_watch)
         url = f"{address.origin(listener)}{base_path}/"
-        terminal.write(f"Serving {live.snapshot.graph.project} at {url}")
-        terminal.note("Press Ctrl-C to stop.")
+        if args.output == "json":
+            terminal.write(json.dumps({"schema_version": 1, "url": url}))
+        else:
+            terminal.write(f"Serving {live.snapshot.graph.project} at {url}")
+        teller(args)("Press Ctrl-C to stop.")
         if args.open:
             open_in_browser(url)
         serve(create_app(live, base_path, args.allow_host), listener)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from dbt_fallout.cli.arguments import add_base_arguments, add_project_arguments, options_from
 from dbt_fallout.cli.graph import add_focus_arguments
-from dbt_fallout.cli.output import deliver
+from dbt_fallout.cli.ods_flags import add_ods_arguments, add_receipt_argument, teller
+from dbt_fallout.cli.output import Written, deliver
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.report import terminal
 
@@ -24,7 +25,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-widen", action="store_true", help="at partial confidence, still show what is reusable"
     )
+    add_receipt_argument(parser)
     add_project_arguments(parser)
+    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -45,9 +48,11 @@ def run(args: argparse.Namespace) -> int:
 
     path = str(Path(args.site, "index.html")) if args.site else args.output_file
     columns = sum(len(node.columns) for node in graph.nodes.values())
-    deliver(page(data), path, f"{len(graph.nodes):,} nodes, {columns:,} columns")
+    files = [Written(page(data), path, f"{len(graph.nodes):,} nodes, {columns:,} columns")]
     if args.site:
-        deliver(graph_json.render(graph), str(Path(args.site, "graph.json")), "the same as JSON")
+        beside = str(Path(args.site, "graph.json"))
+        files.append(Written(graph_json.render(graph), beside, "the same as JSON"))
+    deliver(args, *files)
     if args.open:
         open_in_browser(Path(path).expanduser().resolve().as_uri())
     return 0
@@ -68,11 +73,9 @@ def _load(args: argparse.Namespace) -> "tuple[Graph, dict[str, Any] | None]":
 
     options = options_from(args)
     span = Range(*(getattr(args, name) for name in Range._fields))
-    if any(span) and (
-        found := changed_graph(options, span, terminal.note, widen=not args.no_widen)
-    ):
+    if any(span) and (found := changed_graph(options, span, teller(args), widen=not args.no_widen)):
         return found
-    with opened(options, terminal.note) as current:
+    with opened(options, teller(args)) as current:
         graph = pictured(current.project, current.policy)
     return graph, unchanged(span.label) if any(span) else None
 
