@@ -15,7 +15,7 @@ def traced(project, selector):
 @pytest.mark.parametrize(
     ("selector", "sides"),
     [
-        ("+paid.amount", {"upstream"}),
+        ("+paid.amount", {"upstream", "impact"}),
         ("paid.amount+", {"downstream", "impact"}),
         ("paid.amount", {"upstream", "downstream", "impact"}),
         ("+paid.amount+", {"upstream", "downstream", "impact"}),

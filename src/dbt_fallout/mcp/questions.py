@@ -51,7 +51,9 @@ def lineage(options: Options, select: str) -> Reply:
         found = current.lineage(select)
         document = lineage_json.document(found)
         document["computed_from"] = lineage_json.entry(found.project, found.column)
-    if "impact" in document:
+    if found.downstream is None:
+        del document["impact"]  # It would crowd out what was asked for.
+    else:
         _worst_first(document["impact"])
     return Reply(document, _unanalysed(len(found.unanalysed)), notes)
 

@@ -1,5 +1,7 @@
 """One column's lineage in the directions that a selector asks for, and its impact."""
 
+from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from dbt_fallout.domain.errors import NotFoundError
@@ -18,10 +20,10 @@ class Lineage(NamedTuple):
     column: ColumnId
     upstream: Links | None
     downstream: Links | None
-    impact: tuple[Impact, Selection] | None
-    """What changing the column would do. Present with `downstream`."""
+    impact: Callable[[], tuple[Impact, Selection]]
+    """What changing the column would do. The text asks only when it looks downstream."""
     reached: list[str]
-    """The ids of the nodes on which the answer rests."""
+    """The ids of the nodes on which the chosen directions rest."""
     unanalysed: list[str]
     """Those of them that make it a lower bound."""
 
@@ -32,11 +34,14 @@ def trace(selector: str, project: Project, trusted: Project, policy: Policy) -> 
     walk = Walk(project)
     upstream = walk.upstream(column) if up else None
     reached = {column.node, *(found.node for found in upstream or ())}
-    impact = None
-    if down:
+
+    @cache
+    def impact() -> tuple[Impact, Selection]:
         supposed = suppose(trusted, [WhatIf(*column)], policy.is_critical)
-        impact = supposed, select(supposed, trusted)
-        reached.update(resolution.node for resolution in impact[1].resolution)
+        return supposed, select(supposed, trusted)
+
+    if down:
+        reached.update(resolution.node for resolution in impact()[1].resolution)
     known = sorted(uid for uid in reached if project.node(uid) is not None)
     unanalysed = [uid for uid in known if trusted.analysis(uid).opacity is not None]
     downstream = walk.downstream(column) if down else None

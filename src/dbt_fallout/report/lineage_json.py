@@ -24,17 +24,17 @@ def document(lineage: Lineage) -> Json:
     }
     if lineage.upstream is not None:
         result["upstream"] = _side(project, list(lineage.upstream)[1:], [])
-    if lineage.downstream is not None and lineage.impact is not None:
-        impact, selection = lineage.impact
-        exposures = blocks.affected_exposures(impact)
+    impact, selection = lineage.impact()
+    exposures = blocks.affected_exposures(impact)
+    if lineage.downstream is not None:
         result["downstream"] = _side(project, list(lineage.downstream)[1:], exposures)
-        result["impact"] = {
-            "summary": blocks.summary(impact),
-            "affected_models": blocks.affected_models(impact, project),
-            "affected_columns": blocks.affected_columns(impact, project),
-            "affected_exposures": exposures,
-            "confidence": blocks.confidence(selection),
-        }
+    result["impact"] = {
+        "summary": blocks.summary(impact),
+        "affected_models": blocks.affected_models(impact, project),
+        "affected_columns": blocks.affected_columns(impact, project),
+        "affected_exposures": exposures,
+        "confidence": blocks.confidence(selection),
+    }
     return {**result, "coverage": _coverage(lineage)}
 
 

@@ -27,8 +27,8 @@ def text(lineage: Lineage) -> str:
         if links is not None:
             branches = list(tree(project, links, column, 1, computed))
             blocks.append([title, *(branches or ["  (no column found)"])])
-    if lineage.impact is not None:
-        blocks.append(list(_impact(lineage.impact[0])))
+    if lineage.downstream is not None:
+        blocks.append(list(_impact(lineage.impact()[0])))
     blocks.append(list(_confidence(lineage)))
     return "\n".join("".join(f"{line}\n" for line in block) for block in blocks)
 
