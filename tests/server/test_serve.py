@@ -60,6 +60,18 @@ def test_it_listens_on_loopback_under_a_strict_policy(server):
     assert "unsafe" not in policy
 
 
+def test_an_empty_search_and_no_comparison_are_not_errors(server):
+    assert server.get("api/search?q=")["matches"] == []
+    overlay = server.get("api/lineage/overlay")
+    assert (overlay["verdict"], overlay["changes"]) == (None, [])
+
+
+def test_a_link_to_the_simulator_opens_the_what_if(server, page):
+    page.goto(f"{server.url}lineage/impact?column=orders.amount&change=rename&to=paid")
+    page.get_by_text("Rename orders.amount to paid").wait_for()
+    page.get_by_text("broken-reference").first.wait_for()
+
+
 def test_graph_search_and_node(server):
     assert server.get("healthz")["status"] == "ok"
     graph = server.get("api/graph?focus=stg_payments&upstream=1&downstream=0")
@@ -78,6 +90,12 @@ def test_graph_search_and_node(server):
     ("route", "command"),
     [
         ("api/lineage?select=+orders.amount", "lineage --select +orders.amount"),
+        ("api/lineage?node=orders&column=amount", "lineage --select orders.amount"),
+        (
+            "api/impact?column=orders.stars&change=drop&column=orders.amount&change=rename&to=paid",
+            "impact --column orders.stars=removed --column orders.amount=renamed:paid",
+        ),
+        ("api/impact?column=orders.stars&change=drop&to=x", "impact --column orders.stars=removed"),
         ("api/impact?column=orders.amount=removed", "impact --column orders.amount=removed"),
         (
             "api/impact?node=orders&column=stars&kind=removed",
@@ -102,7 +120,7 @@ def test_the_api_answers_as_the_command_line_does(server, route, command):
         ("GET", "api/impact?column=orders.amont", 404, "amount"),
         ("GET", "api/impact?column=orders.amount=melted", 400, "melted"),
         ("GET", "api/impact?column=a.b&column=c.d&kind=removed", 400, "for each"),
-        ("GET", "api/lineage/overlay", 404, "--base"),
+        ("GET", "api/impact?column=orders.amount&change=rename", 400, "one `to`"),
         ("GET", "dbt_project.yml", 404, "nothing at"),
         ("GET", "../dbt_project.yml", 404, "nothing at"),
         ("POST", "api/graph", 405, "read-only"),

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from starlette.datastructures import QueryParams
 
 from dbt_fallout.api import lookup
-from dbt_fallout.domain.errors import FalloutError, NotFoundError
-from dbt_fallout.explorer.overlay import overlay_payload
+from dbt_fallout.domain.errors import FalloutError
+from dbt_fallout.explorer.overlay import overlay_payload, unchanged
 from dbt_fallout.export import graph_json
 from dbt_fallout.gate.run import judge_what_if
 from dbt_fallout.gate.verdict import Verdict
@@ -26,7 +26,9 @@ def _graph(snapshot: Snapshot, query: QueryParams) -> object:
 
 def _search(snapshot: Snapshot, query: QueryParams) -> object:
     limit = _count(query, "limit")
-    matches = lookup.search(snapshot.graph, _required(query, "q", "amount"))
+    # An empty search box is no mistake.
+    words = query["q"] if "q" in query else _required(query, "q", "amount")
+    matches = lookup.search(snapshot.graph, words)
     best = matches[: 50 if limit is None else limit]
     return {"schema_version": 1, "total": len(matches), "matches": best}
 
@@ -37,6 +39,9 @@ def _node(snapshot: Snapshot, query: QueryParams) -> object:
 
 
 def _lineage(snapshot: Snapshot, query: QueryParams) -> object:
+    if "column" in query and "select" not in query:
+        dotted = ".".join(filter(None, (query.get("node"), query["column"])))
+        return lineage_json.document(snapshot.opened.lineage(dotted))
     # An unescaped + arrives as a space.
     select = _required(query, "select", "orders.amount")
     marked = "+" * select.startswith(" ") + select.strip() + "+" * select.endswith(" ")
@@ -52,16 +57,16 @@ def _what_if_overlay(snapshot: Snapshot, query: QueryParams) -> object:
 
 
 def _overlay(snapshot: Snapshot, _: QueryParams) -> object:
-    if snapshot.overlay is None:
-        raise NotFoundError("This server compares with nothing.", "Start it with --base REF.")
-    return {"schema_version": 1, **snapshot.overlay}
+    # Nothing compared is not the same as safe.
+    overlay = snapshot.overlay or {**unchanged(""), "label": None, "verdict": None}
+    return {"schema_version": 1, **overlay}
 
 
 def _what_if(snapshot: Snapshot, query: QueryParams) -> Verdict:
-    return judge_what_if(snapshot.opened.trusted, _supposed(query), snapshot.opened.policy)
+    return judge_what_if(snapshot.opened.trusted, supposed(query), snapshot.opened.policy)
 
 
-def _supposed(query: QueryParams) -> list[str]:
+def supposed(query: QueryParams) -> list[str]:
     """The changes as `impact --column` takes them, from that spelling or either of ODS's."""
     _required(query, "column", "orders.amount=removed")
     columns = query.getlist("column")
@@ -73,11 +78,24 @@ def _supposed(query: QueryParams) -> list[str]:
         return values or [""] * len(columns)
 
     kinds = for_each_column("change" if "change" in query else "kind")
-    changes = zip(for_each_column("node"), columns, kinds, for_each_column("to"), strict=True)
+    kinds = [_VERBS.get(kind, kind) for kind in kinds]
+    targets = _targets(kinds, query.getlist("to"))
+    changes = zip(for_each_column("node"), columns, kinds, targets, strict=True)
     return [
-        (node and f"{node}.") + column + (kind and f"={_VERBS.get(kind, kind)}") + (to and f":{to}")
+        (node and f"{node}.") + column + (kind and f"={kind}") + (to and f":{to}")
         for node, column, kind, to in changes
     ]
+
+
+def _targets(kinds: list[str], given: list[str]) -> list[str]:
+    """A form sends a `to` with every change; a person, only with those that take one."""
+    takers = [at for at, kind in enumerate(kinds) if kind in ("renamed", "retyped")]
+    if len(given) == len(kinds):
+        given = [given[at] for at in takers]
+    if len(given) != len(takers) or not all(given):
+        raise FalloutError("Give one `to` for each rename or retype.", "Add &to=NEW")
+    targets = dict(zip(takers, given, strict=True))
+    return [targets.get(at, "") for at in range(len(kinds))]
 
 
 def _required(query: QueryParams, name: str, example: str) -> str:

@@ -4,13 +4,14 @@ import json
 import socket
 from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
+from urllib.parse import urlencode
 
 import uvicorn
 from starlette.applications import Starlette
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
@@ -19,7 +20,7 @@ from dbt_fallout.domain.errors import FalloutError, NotFoundError
 from dbt_fallout.explorer.html import content_policy, page
 from dbt_fallout.explorer.payload import graph_payload
 from dbt_fallout.server.address import answers_to
-from dbt_fallout.server.answers import ANSWERS, Answer
+from dbt_fallout.server.answers import ANSWERS, Answer, supposed
 from dbt_fallout.server.live import Live, Snapshot
 
 Endpoint = Callable[[Request], Awaitable[Response]]
@@ -38,6 +39,13 @@ def create_app(live: Live, base_path: str, allowed_hosts: Collection[str]) -> AS
     def explorer(_: Request) -> Response:
         return HTMLResponse(page(page_data(live.snapshot)))
 
+    def simulator(request: Request) -> Response:
+        """Open Data Suite's links hold their changes in the query, and ours in the fragment."""
+        if "column" not in request.query_params:
+            return explorer(request)
+        fragment = urlencode({"whatif": supposed(request.query_params)}, doseq=True)
+        return RedirectResponse(f"{base_path}/#{fragment}")
+
     def data(_: Request) -> Response:
         return _json(page_data(live.snapshot))
 
@@ -52,7 +60,8 @@ def create_app(live: Live, base_path: str, allowed_hosts: Collection[str]) -> AS
         return endpoint
 
     endpoints: dict[str, Callable[[Request], Response] | Endpoint] = {
-        **dict.fromkeys(("/", "/lineage", "/lineage/impact"), explorer),
+        **dict.fromkeys(("/", "/index.html", "/lineage"), explorer),
+        "/lineage/impact": simulator,
         "/healthz": lambda _: _json({"schema_version": 1, "status": "ok"}),
         "/api/version": version,
         "/api/explorer/data": data,
