@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
@@ -41,8 +41,11 @@ class Fallout:
         catalog: StrPath | None = None,
         adapter: str | None = None,
         vars: Mapping[str, object] | None = None,
+        target: str | None = None,
+        artifacts: Literal["auto", "json", "info-schema"] = "auto",
         observed: StrPath | None = None,
         trust_observed: bool = False,
+        no_cache: bool = False,
     ) -> None:
         self._options = Options(
             project_dir=_text(project_dir),
@@ -51,8 +54,11 @@ class Fallout:
             catalog=_text(catalog),
             adapter=adapter,
             vars=vars,
+            target=target,
+            artifacts=artifacts,
             observed=_text(observed),
             trust_observed=trust_observed,
+            cache=not no_cache,
         )
 
     def columns(self, model: str | None = None) -> Result:
