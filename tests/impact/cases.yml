@@ -610,3 +610,48 @@
   changes: [a.cid removed, a.(row-set) rows_changed]
   affected: [a.(row-set) filter]
   breaks: [a.cid reference by a.cid]
+
+- id: an-edit-made-along-with-a-rename
+  models:
+    a: select id, amount / 100 as paid from @o
+    b: select sum(paid) as total from @a
+  edit: {a: null, a2: 'select id, amount / 10 as paid from @o', b: null, b2: select sum(paid) as total from @a2}
+  changes:
+    - a.(row-set) model_removed
+    - a2.(row-set) model_added
+    - a2.paid logic_changed
+    - b.(row-set) model_removed
+    - b2.(row-set) model_added
+  affected: [b2.total critical]
+
+- id: a-rename-that-leaves-a-reader-behind
+  models:
+    a: select id from @o
+    b: select id from @a
+  edit: {a: null, a2: select id from @o}
+  changes: [a.(row-set) model_removed, a2.(row-set) model_added]
+  affected: [b.(row-set) filter, b.id low_impact]
+  breaks: [b.(row-set) reference by a.(row-set)]
+
+- id: an-edit-made-along-with-renaming-the-project
+  models:
+    a: select id, amount / 100 as paid from @o
+    b: select sum(paid) as total from @a
+  edit: {a: ['100', '10']}
+  files: {dbt_project.yml: "name: other\nprofile: demo\n"}
+  changes: [a.paid logic_changed]
+  affected: [b.total critical]
+
+- id: a-source-under-another-name
+  models:
+    a: select count(id) as n from {{ source('raw', 'events') }}
+  edit: {a: [events, clicks]}
+  files:
+    models/sources.yml: |
+      sources: [{name: raw, tables: [{name: clicks, identifier: events}, {name: listed}]}]
+  changes: [raw.clicks.(row-set) model_added, raw.events.(row-set) model_removed]
+
+- id: grouping-by-an-alias-over-unknown-columns
+  models:
+    a: select lower(x) as y, count(*) as n from {{ source('raw', 'events') }} group by 1
+  edit: {a: [by 1, by y]}

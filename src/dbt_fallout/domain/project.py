@@ -71,6 +71,9 @@ class Project(Protocol):
     def untaken_branches(self, unique_id: str) -> Mapping[str, str]:
         """For each condition on the environment that hid some Jinja, a digest of what it hid."""
 
+    def branches_match(self, base: "Project", unique_id: str) -> bool:
+        """Whether nothing that could decide any of its Jinja branches differs between the two."""
+
     def analysis_when(self, unique_id: str, condition: str) -> Analysis:
         """Its analysis with that condition, if it has it, decided the other way."""
 

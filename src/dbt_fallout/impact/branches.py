@@ -36,6 +36,8 @@ def compare_branches(walk: Walk, delta: Delta) -> Branches:
     unique_id, found = delta.node.unique_id, Branches()
     if walk.supposed is not None or delta.new is None or delta.new.evaluation is None:
         return found
+    if walk.head.branches_match(walk.original, unique_id):
+        return found
     before, after = walk.base.untaken_branches(unique_id), walk.head.untaken_branches(unique_id)
     conditions = sorted(c for c in {*before, *after} if before.get(c) != after.get(c))
     if len(conditions) > MAX_CONDITIONS:

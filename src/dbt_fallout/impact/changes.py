@@ -21,6 +21,8 @@ class Recorder:
 
     def record(self) -> Edit:
         old, new = self._delta.old, self._delta.new
+        if new and self._id in self._walk.renamed:
+            self._change(Draft(ROW_SET, "model_added", meaning=self._whole_digest(new)))
         if old and new and not self._delta.opaque:
             return self._edited(old, new)
         if old and new:

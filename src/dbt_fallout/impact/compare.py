@@ -28,7 +28,7 @@ def compare(
     Changes come in the order of the graph, parents first.
     """
     walk = Walk(base, head, supposed)
-    ledger, declared = Ledger(), Declarations(base, head, is_critical)
+    ledger, declared = Ledger(), Declarations(walk.base, head, is_critical)
     for delta in walk.run():
         count = len(ledger.changes)
         edit = Recorder(walk, ledger, delta).record() if delta.edited else Edit()

@@ -89,7 +89,7 @@ def difference(old: Side, new: Side) -> Difference:
     opens = (before.completeness == "open", after.completeness == "open")
     if all(opens) or (before.completeness == after.completeness == "listed"):
         shared.append(UNNAMED)
-    elif any(opens):
+    elif any(opens) and "complete" in (before.completeness, after.completeness):
         (result.removed if opens[0] else result.added).append(UNNAMED)
     result.values = [n for n in shared if old.meaning.column(n) is not new.meaning.column(n)]
     if not all(opens) and UNNAMED in result.values:

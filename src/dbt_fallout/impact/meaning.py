@@ -77,7 +77,8 @@ class Evaluation:
             if op in plan.ROW_SETS and position not in seen:
                 seen.add(position)
                 stack += args[:1] if op == plan.PAIR and self.values[position].is_lookup else args
-        return {self.values[p].term for p in seen if isinstance(self.values[p], RowSet)}
+        sets = (self.values[p] for p in seen if isinstance(self.values[p], RowSet))
+        return {term for rows in sets for term in (rows.term, rows.groups)}
 
 
 def evaluate(
@@ -133,7 +134,11 @@ def evaluate(
             result = values[args[0]].seen(values[args[1]])
             copies, computes = copied[args[1]], computed[args[1]]
         elif op in (plan.AGGREGATE, plan.SUBQUERY):
-            operands = (values[args[0]].term, *[values[arg] for arg in args[1:]])
+            over = values[args[0]]
+            operands = (
+                over.groups if op == plan.AGGREGATE and not text else over.term,
+                *[values[arg] for arg in args[1:]],
+            )
             result = terms.make(AGGREGATE if op == plan.AGGREGATE else SUBQUERY, text, operands)
             copies, computes = 0, copies | computes
         elif op == plan.SCAN:

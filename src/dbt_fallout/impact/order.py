@@ -45,7 +45,7 @@ class Cone:
 
 
 def depends_on_itself(project: Project, unique_id: str, among: set[str]) -> bool:
-    seen, pending = set(), [unique_id]
+    seen, pending = set[str](), [unique_id]
     while pending:
         node = pending.pop()
         parents = {p for p in project.parents(node) if p in among and p != node} - seen

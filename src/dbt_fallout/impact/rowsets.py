@@ -18,7 +18,7 @@ _MAX_BLOCK = 100
 class RowSet:
     """Keys are worked out on demand, as they can take the analysis of untouched ancestors."""
 
-    __slots__ = ("_keys", "_waiting", "anchor", "parts", "tables", "term")
+    __slots__ = ("_keys", "_waiting", "anchor", "groups", "parts", "tables", "term")
 
     def __init__(
         self,
@@ -29,6 +29,8 @@ class RowSet:
         over: "Sequence[RowSet]" = (),
     ) -> None:
         self.term = term
+        self.groups = term
+        """What its aggregates run over. A grouping of unique rows changes only this."""
         self.tables = tables
         """The boundary nodes whose columns its values may be written over."""
         self.anchor = anchor
@@ -148,10 +150,12 @@ def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
 def grouped(terms: Terms, rows: RowSet, values: Sequence[Term], *, decide: bool) -> RowSet:
     given = frozenset(values)
     key = frozenset(value for value in given if not follows_from(value, given))
-    if decide and values and any(unique <= key for unique in rows.unique_keys()):
-        return rows
     # Grouping by constants gives no row for an empty input; grouping by nothing gives one.
     term = terms.make(ROWS, "group" if values else _TOTAL, (rows.term, terms.set_of(key)))
+    if decide and values and any(unique <= key for unique in rows.unique_keys()):
+        idle = rows.like(rows.term, rows.unique_keys)
+        idle.groups = term
+        return idle
     return rows.like(term, frozenset({key}))
 
 

@@ -65,30 +65,3 @@ def _renamed_columns(
         for name in fresh
         if (twins := by_cells.get(head.seed_digest(unique_id, [name])))
     }
-
-
-def successors(base: Project, head: Project, edited: list[str]) -> dict[str, str]:
-    """New id to old id, for each seed or source that has only been given another name."""
-
-    def identity(project: Project, node: Node) -> tuple[object, ...]:
-        analysis = project.analysis(node.unique_id)
-        columns = analysis.shape.columns if node.kind == "seed" else ()
-        rows = (
-            project.seed_digest(node.unique_id, columns)
-            if node.kind == "seed"
-            else analysis.content
-        )
-        return (
-            node.kind,
-            columns,
-            rows,
-            tuple(output.data_type for output in analysis.outputs if columns),
-        )
-
-    def only_in(project: Project, other: Project) -> list[Node]:
-        nodes = (project.node(unique_id) for unique_id in edited if not other.node(unique_id))
-        return [node for node in nodes if node and node.kind in ("seed", "source")]
-
-    gone = {identity(base, node): node.unique_id for node in only_in(base, head)}
-    fresh = only_in(head, base) if gone else []
-    return {node.unique_id: old for node in fresh if (old := gone.get(identity(head, node)))}

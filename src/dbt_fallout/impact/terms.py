@@ -100,6 +100,8 @@ class Terms:
     def call(self, operator: str, args: tuple[Term, ...]) -> Term:
         if operator in _REWRITTEN and (simpler := self._rewritten(operator, args)):
             return simpler
+        if args and args[0].text == operator and operator.startswith(plan.CAST):
+            return args[0]
         if operator in _FLAT:
             parts = {part for arg in args for part in self.operands(operator, arg)}
             if len(parts) == 1:

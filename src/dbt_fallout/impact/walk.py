@@ -1,12 +1,13 @@
 """Compares the two sides node by node, from the edited ones down as far as a difference shows."""
 
 from collections.abc import Collection, Iterator, Mapping
+from typing import cast
 
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.lineage import ROW_SET, Analysis
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.project import Project
-from dbt_fallout.impact import tables
+from dbt_fallout.impact import renames, tables
 from dbt_fallout.impact.delta import Delta, Difference, Side, difference
 from dbt_fallout.impact.meaning import Meaning, boundary, evaluate
 from dbt_fallout.impact.meanings import Meanings
@@ -18,11 +19,17 @@ Supposed = Mapping[str, Collection[str]]
 
 class Walk:
     def __init__(self, base: Project, head: Project, supposed: Supposed | None) -> None:
-        self.base, self.head = base, head
         self.supposed = supposed
         edited = head.edited_since(base) if supposed is None else supposed
+        old_ids = renames.predecessors(base, head, sorted(edited))
+        renamed = renames.Renamed(base, head, old_ids)
+        self.renamed = {unique_id for unique_id in old_ids if renamed.has_new_name(unique_id)}
+        """Added nodes that are compared with the removed ones whose place they take."""
+        self.original = base
+        base = cast(Project, renamed) if old_ids else base
+        self.base, self.head = base, head
         self.edited = {node for node in edited if base.node(node) or head.node(node)}
-        self.absent = sorted(set(edited) - self.edited)
+        self.absent = sorted(set(edited) - self.edited - set(old_ids.values()))
         """Nodes that something edited names, and neither side has."""
         self.meanings = Meanings(base, head)
         self.deltas: dict[str, Delta] = {}
@@ -30,7 +37,6 @@ class Walk:
         """Nodes that are, or read, an unknown. Whoever consumes `run` adds to it."""
         self.changed: dict[str, frozenset[str]] = {}
         self._cone: Cone | None = None
-        self._successors: dict[str, str] = {}
 
     def run(self) -> Iterator[Delta]:
         """Yields each node that is edited or reads a difference. The caller may amend its delta."""
@@ -38,7 +44,6 @@ class Walk:
         for project in (self.base, self.head):
             project.prefetch([node for node in edited if project.node(node)])
         self.meanings.open_around(edited)
-        self._successors = tables.successors(self.base, self.head, edited)
         cone = self._cone = Cone(self.base, self.head, edited)
         due = set(edited)
         for wave in cone.waves():
@@ -127,7 +132,7 @@ class Walk:
     def _side(self, node: Node, analysis: Analysis, thorough: bool, *, old: bool) -> Side:
         terms, unique_id = self.meanings.terms, node.unique_id
         if analysis.opacity or not analysis.steps:
-            return Side(analysis, boundary(terms, self._successors.get(unique_id, unique_id)))
+            return Side(analysis, boundary(terms, unique_id))
 
         def parent(name: str) -> Meaning:
             return self.meanings.before(name) if old else self.meanings.after(name)

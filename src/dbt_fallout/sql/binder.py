@@ -17,7 +17,7 @@ from dbt_fallout.sql.tables import Column, Joined, Rest, Table, index
 from dbt_fallout.sql.traits import TRAITS
 
 Ctes = Mapping[str, Table]
-AliasRule = Literal["never", "fallback", "first", "ungrouped", "both"]
+AliasRule = Literal["never", "fallback", "first", "ungrouped", "both", "grouping"]
 
 
 class Binder:

@@ -56,7 +56,9 @@ class Builder:
 
     def conjuncts(self, condition: int) -> tuple[int, ...]:
         op, text, args = self.steps[condition]
-        return args if op == plan.CALL and text == plan.AND else (condition,)
+        if op != plan.CALL or text != plan.AND:
+            return (condition,)
+        return tuple(part for arg in args for part in self.conjuncts(arg))
 
     def finish(self, roots: Iterable[int]) -> tuple[tuple[Step, ...], dict[int, int]]:
         """The steps that the roots need, each after its arguments, and each one's new position."""

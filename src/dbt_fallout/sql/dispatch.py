@@ -14,6 +14,7 @@ Handlers = dict[type[exp.Expr], Callable[[Scope, Any], int]]
 HANDLERS: Handlers = {}
 """Filled in by `expressions`, whose handlers call back into `value`."""
 
+_MAYBE_AGGREGATES = (exp.Anonymous, exp.AggFunc, exp.List, exp.Any)
 # Nodes whose plain-text arguments are keywords, so that their case means nothing.
 _KEYWORD_NODES = (exp.Var, exp.WindowSpec, exp.Anonymous, exp.Trim, exp.AnonymousAggFunc)
 
@@ -21,7 +22,7 @@ _KEYWORD_NODES = (exp.Var, exp.WindowSpec, exp.Anonymous, exp.Trim, exp.Anonymou
 def value(scope: Scope, node: exp.Expr) -> int:
     handler = HANDLERS.get(type(node))
     if handler is None:
-        special = isinstance(node, (exp.Anonymous, exp.AggFunc, exp.List, *functions.MODIFIERS))
+        special = isinstance(node, (*_MAYBE_AGGREGATES, *functions.MODIFIERS))
         handler = _function if special or functions.returns_rows(node) else generic
         HANDLERS[type(node)] = handler
     return handler(scope, node)

@@ -3,8 +3,8 @@
 from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
-from dbt_fallout.sql import aggregates, functions, names, nested, operators, stars, structs
-from dbt_fallout.sql.binder import Scope
+from dbt_fallout.sql import aggregates, functions, names, nested, operators, repairs, stars, structs
+from dbt_fallout.sql.binder import Item, Scope
 from dbt_fallout.sql.dispatch import HANDLERS, generic, value
 from dbt_fallout.sql.spelling import default_name, type_key, type_name
 from dbt_fallout.sql.tables import Column
@@ -118,13 +118,14 @@ def _dot(scope: Scope, node: exp.Dot) -> int:
     if isinstance(member, exp.Star):
         return _row(scope, node)
     if isinstance(member, exp.Identifier):
-        subject = node.this.unnest()
-        if isinstance(subject, exp.Column) and not subject.table:
-            return names.resolve(scope, [subject.this, member]).step
+        inner = node.this.unnest()
+        if isinstance(inner, exp.Column) and not inner.table:
+            return names.resolve(scope, [inner.this, member]).step
         return structs.field(binder, value(scope, node.this), member)
     path = list(node.this.flatten()) if isinstance(node.this, exp.Dot) else [node.this]
     if not all(isinstance(part, exp.Identifier) for part in path):
-        return generic(scope, node)
+        subject = value(scope, repairs.with_columns(node.this))
+        return binder.build.call("method", subject, value(scope, member))
     if function := binder.relations.find([part.name for part in (*path, member)]):
         arguments = [
             value(scope, argument)
@@ -157,6 +158,26 @@ def _struct(scope: Scope, node: exp.Struct) -> int:
     return structs.struct_of(binder, folded, [value(scope, v) for v in values], written)
 
 
+def _inner_alias(scope: Scope, node: exp.Alias) -> int:
+    """ClickHouse lets any part of an expression take a name."""
+    if not scope.binder.traits.aliases_first:
+        return generic(scope, node)
+    column = item(scope, node)
+    scope.aliases.setdefault(column.name, Item(column, scope.aggregated, scope.windowed))
+    return column.step
+
+
+def _tuple(scope: Scope, node: exp.Tuple) -> int:
+    """In BigQuery's `[struct(1 as a), (2)]` the first element names the fields of all."""
+    first = node.parent.expressions[0] if isinstance(node.parent, exp.Array) else None
+    if not isinstance(first, exp.Struct) or len(first.expressions) != len(node.expressions):
+        return generic(scope, node)
+    build = scope.binder.build
+    return build.call(
+        build.steps[value(scope, first)][1], *(value(scope, e) for e in node.expressions)
+    )
+
+
 def _order(scope: Scope, node: exp.Order) -> int:
     """ORDER BY inside an aggregate."""
     build = scope.binder.build
@@ -185,6 +206,8 @@ HANDLERS.update(
             if node.this.is_string
             else _row(scope, exp.Star())
         ),
+        exp.Alias: _inner_alias,
+        exp.Tuple: _tuple,
         exp.Dot: _dot,
         exp.Struct: _struct,
         exp.Order: _order,

@@ -6,7 +6,7 @@ from dbt_fallout.domain.words import words
 
 _AGGREGATES = words(
     """any_value approx_percentile arbitrary arg_max_null arg_min_null
-    array_agg_distinct bit_and bit_or bit_xor bitstring_agg bool_and bool_or checksum
+    array_agg_distinct bit_and bit_or bit_xor bitstring_agg bool_and bool_or
     checksum_agg collect_list collect_set count_big count_star entropy every favg fsum
     geomean geometric_mean histogram json_agg json_group_array json_group_object
     json_object_agg jsonb_agg jsonb_object_agg kahan_sum kurtosis_pop list mad map_agg
@@ -34,6 +34,8 @@ def is_aggregate(node: exp.Expr) -> bool:
     if isinstance(node, exp.Anonymous):
         name = node.name.lower()
         return name in _AGGREGATES or name.endswith("_agg")
+    if isinstance(node, exp.Any):
+        return isinstance(node.this, exp.Paren) and not isinstance(node.parent, exp.Predicate)
     if isinstance(node, MODIFIERS):
         return isinstance(node, exp.Filter | exp.WithinGroup) or is_aggregate(node.this)
     return isinstance(node, exp.AggFunc | exp.List)
@@ -51,7 +53,7 @@ def is_date_part(node: exp.Expr) -> bool:
     return (
         isinstance(node.parent, exp.Func)
         and node.name.lower() in _DATE_PARTS
-        and ("date" in (name := _name(node.parent)) or "time" in name)
+        and ("date" in (name := _name(node.parent)) or "time" in name or name == "trunc")
     )
 
 
@@ -64,7 +66,9 @@ def names_a_date_part(literal: exp.Expr) -> bool:
 
 
 def is_option(node: exp.Expr) -> bool:
-    """The `header` of DuckDB's `from read_csv('file', header = true)`."""
+    """The `header` of DuckDB's `from read_csv('file', header = true)`, and the like."""
+    if isinstance(node.parent, exp.Normalize) and node.arg_key == "form":
+        return True
     if type(node.parent) is not exp.EQ or node.arg_key != "this":
         return False
     function = node.parent.parent

@@ -45,7 +45,7 @@ def bind_keys(
         return None
     traits, build, keys = scope.binder.traits, scope.binder.build, Keys()
     scope.alias_rule = (
-        "first" if traits.aliases_first or traits.group_by_alias_first else "fallback"
+        "first" if traits.aliases_first or traits.group_by_alias_first else "grouping"
     )
     columns = [item.column for item in items]
     late = {

@@ -10,6 +10,8 @@ from dbt_fallout.sql import structs
 from dbt_fallout.sql.binder import Binder, Item, Scope
 from dbt_fallout.sql.tables import Column, Rest, Source
 
+_SEQUENCES = ("nextval", "currval")
+
 
 def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
     """`a`, `t.a`, `schema.t.a` or `a.field`. A name that binds to nothing is noted as a problem."""
@@ -21,6 +23,12 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
     if len(names) > 1 and (found := _qualified(scope, names, parts)):
         return found
     column = find(scope, names[0], parts[0], unlisted=len(names) == 1)
+    if (
+        column is None
+        and len(names) > 1
+        and (names[0] in binder.traits.niladic or names[-1] in _SEQUENCES)
+    ):
+        return Column(names[-1], binder.build.constant(f"seq:{'.'.join(names)}"), parts[-1].parent)
     if column is None:
         return unbound(binder, names[-1], parts[-1], ".".join(names))
     return _fields(binder, column, parts[1:])
@@ -166,6 +174,10 @@ def _listed(binder: Binder, columns: Sequence[Column], at: exp.Expr) -> Column:
 def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
     binder, rule = scope.binder, scope.alias_rule
     columns = scope.by_name.get(name)
+    if columns and binder.dialect == "snowflake" and name in scope.aliases:
+        quoted = binder.is_quoted(at)
+        if scope.aliases[name].column.quoted == quoted != columns[0].quoted:
+            columns = None
     if rule != "never" and (not columns or rule != "fallback"):
         later = scope.later_aliases.get(name)
         alias = scope.aliases.get(name) or (later() if later else None)
@@ -200,6 +212,10 @@ def _alias_or_input(
             return None
     elif rule == "both" and columns:
         rivals = [_listed(binder, columns, at)] if len(columns) == 1 else []
+    elif rule == "grouping":
+        # Were it an unnamed input, the alias's own expression would be left ungrouped.
+        if columns or name in scope.proven:
+            return None
     elif rule != "first":
         if name in scope.proven and rule == "fallback":
             return None

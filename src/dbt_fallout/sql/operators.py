@@ -28,9 +28,7 @@ def _connective(scope: Scope, node: exp.Expr) -> int:
         if type(part) is kind:
             stack += (part.expression, part.this)
             continue
-        step = value(scope, part)
-        op, text, args = build.steps[step]
-        operands += args if (op, text) == (plan.CALL, operator) else (step,)
+        operands.append(value(scope, part))
     return build.call(operator, *operands)
 
 
@@ -57,6 +55,10 @@ def _between(scope: Scope, node: exp.Between) -> int:
 
 
 def _in(scope: Scope, node: exp.In) -> int:
+    field = node.args.get("field")
+    if isinstance(field, exp.Column) and _is_a_table(scope, field):
+        table = exp.to_table(field.sql())
+        return scope.binder.build.call("in", value(scope, node.this), value(scope, table))
     if not node.expressions:
         return generic(scope, node)
     call, subject = scope.binder.build.call, value(scope, node.this)
@@ -64,6 +66,13 @@ def _in(scope: Scope, node: exp.In) -> int:
     if any(isinstance(option, exp.Query) for option in node.expressions):
         return call("in", subject, *options)
     return call(plan.OR, *(call(plan.EQUAL, subject, option) for option in options))
+
+
+def _is_a_table(scope: Scope, node: exp.Column) -> bool:
+    """ClickHouse's `a in some_table`."""
+    parts = [part.name for part in node.parts]
+    is_cte = len(parts) == 1 and parts[0].lower() in scope.ctes and parts[0] not in scope.by_name
+    return is_cte or (len(parts) > 1 and scope.binder.relations.find(parts) is not None)
 
 
 def _negatable(scope: Scope, node: exp.Expr) -> int:

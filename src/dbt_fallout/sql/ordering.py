@@ -24,7 +24,7 @@ def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -
         else []
     ):
         bounds = build.roles(lineage.SORT, [value(scope, fill) for fill in fills])
-        rows = binder.remember(build.add(plan.ROWS, "fill", (rows, *sort, *bounds)), clause)
+        rows = binder.remember(build.add(plan.ROWS, "fill", (rows, *sort, *bounds)), args["order"])
     if distinct and distinct.args.get("on"):
         on = distinct.args["on"]
         keys = [_output(scope, key, table, grouped) for key in on.expressions or [on]]

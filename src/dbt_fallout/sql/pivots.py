@@ -84,6 +84,8 @@ def _pivot(scope: Scope, node: exp.Pivot) -> Table:
                     fold("_".join(filter(None, words)), binder.dialect, quoted=False),
                     False,
                 )
+            if binder.dialect == "bigquery" and name[:1].isdigit():
+                name = f"_{name}"
             columns.append(
                 Column(name, build.call("pivot", amount, *tests, *labels), measure, quoted=quoted)
             )

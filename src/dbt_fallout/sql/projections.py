@@ -5,7 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
-from dbt_fallout.sql import expressions, stars, structs
+from dbt_fallout.sql import expressions, repairs, stars, structs
 from dbt_fallout.sql.binder import Item, Scope
 from dbt_fallout.sql.excerpts import line_of
 from dbt_fallout.sql.tables import Column, Rest
@@ -24,10 +24,13 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
                 )
     items: list[Item] = []
     rests: list[Rest] = []
-    for node in select.expressions:
+    for written in select.expressions:
+        node = repairs.with_aliases(written, scope.binder.dialect)
         if stars.is_star(node):
+            scope.aggregated = False
             columns, more = stars.expand(scope, node, expressions.item)
-            items += [Item(column, reads=(column,)) for column in columns]
+            whole = isinstance(node, exp.Dot) and scope.aggregated
+            items += [Item(c, aggregated=whole, reads=() if whole else (c,)) for c in columns]
             rests += more
         elif fields := _unnested_struct(scope, node):
             items += [Item(column) for column in fields[0]]
@@ -41,7 +44,8 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
         items = [item for item in items if item.column.name not in gone]
         rests = [Rest(r.step, r.certain, r.excluded | gone, r.node, r.fields) for r in rests]
     for item in items:
-        scope.aliases.setdefault(item.column.name, item)
+        if not item.aggregated:
+            scope.aliases.setdefault(item.column.name, item)
     return items, rests
 
 
@@ -68,7 +72,17 @@ def _unnested_struct(scope: Scope, node: exp.Expr) -> stars.Expansion | None:
         return structs.fields(
             binder, binder.build.call("element", expressions.value(scope, node)), node
         )
-    if type(node) is exp.Explode and binder.dialect == "duckdb" and not node.expressions:
+    if type(node) is exp.Struct and node.parent and node.parent.args.get("kind") == "VALUE":
+        return structs.fields(binder, expressions.value(scope, node), node)
+    if type(node) is exp.Explode and binder.dialect in ("spark", "databricks"):
+        # An array gives `col`; a map gives `key` and `value`.
+        step = expressions.value(scope, node)
+        return [Column("col", step, node)], [Rest(step, certain=False, fields=node)]
+    if type(node) is exp.Explode and binder.dialect == "duckdb" and node.expressions:
+        return structs.fields(
+            binder, binder.build.call("element", expressions.value(scope, node)), node
+        )
+    if type(node) is exp.Explode and binder.dialect == "duckdb":
         step = expressions.value(scope, node.this)
         if binder.build.steps[step][1].startswith(structs.ROW):
             return structs.fields(binder, step, node)

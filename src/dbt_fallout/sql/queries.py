@@ -69,7 +69,8 @@ def _bind_ctes(binder: Binder, clause: exp.With, ctes: Ctes, outer: Scope | None
             and isinstance(union, exp.Union)
             and recursion.reads_itself(cte, union.expression)
         ):
-            own[name] = recursion.bind_recursive(binder, cte, union, visible, outer)
+            table = recursion.bind_recursive(binder, cte, union, visible, outer)
+            own[name] = recursion.with_search_columns(binder, table, clause)
         else:
             own[name] = sources.renamed(binder, bind_query(binder, body, visible, outer), cte)
     return visible

@@ -67,3 +67,17 @@ def bind_recursive(
     return Table(
         build.add(plan.ROWS, "recursion", (one_round.rows, *fed_by(one_round.rows))), columns
     )
+
+
+def with_search_columns(binder: Binder, table: Table, clause: exp.With) -> Table:
+    """The columns that SEARCH and CYCLE add, which may depend on any other."""
+    columns, rows, build = list(table.columns), table.rows, binder.build
+    for option in filter(None, (clause.args.get(key) for key in ("search", "cycle"))):
+        step = build.call(option.sql().lower(), *table.whole_row())
+        made = filter(None, (option.args.get(key) for key in ("expression", "using")))
+        columns += [
+            Column(binder.name(name), build.call(name.arg_key or "", step), option) for name in made
+        ]
+        if option.args.get("using"):
+            rows = build.add(plan.FILTER, "", (rows, step))
+    return Table(rows, columns)

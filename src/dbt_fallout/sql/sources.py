@@ -14,9 +14,9 @@ _ROW_MODIFIERS = ("sample", "when", "version", "system_time", "changes", "partit
 
 def bind_source(left: Scope, node: exp.Expr) -> Joined:
     binder = left.binder
-    if isinstance(node, exp.Final):
+    if isinstance(node, exp.Final | exp.Stream):
         joined = bind_source(left, node.this)
-        joined.rows = binder.build.add(plan.ROWS, plan.SUBSET + "final", (joined.rows,))
+        joined.rows = binder.build.add(plan.ROWS, plan.SUBSET + node.key, (joined.rows,))
         return joined
     if isinstance(node, exp.MatchRecognize) or isinstance(node.this, exp.MatchRecognize):
         raise UnreadableError("it uses MATCH_RECOGNIZE", line_of(node))
@@ -43,7 +43,8 @@ def bind_source(left: Scope, node: exp.Expr) -> Joined:
     if node.args.get("only"):
         rows = binder.build.add(plan.ROWS, plan.SUBSET + "only", (table.rows,))
         table = Table(rows, table.columns, table.rests)
-    return as_source(table, alias.lower())
+    implied = "unnamed_subquery" if binder.dialect == "duckdb" else ""
+    return as_source(table, alias.lower() or implied)
 
 
 def renamed(binder: Binder, table: Table, holder: exp.Expr) -> Table:

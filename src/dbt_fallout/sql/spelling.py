@@ -33,10 +33,21 @@ def default_name(binder: Binder, node: exp.Expr) -> str:
         return binder.name(node.expression)
     if isinstance(node, exp.Column):
         return binder.name(node)
-    if binder.dialect in ("postgres", "redshift") and isinstance(node, exp.Func):
-        return node.sql(dialect_named(binder.dialect)).split("(")[0].lower()
-    if isinstance(node, exp.Explode) and binder.dialect in ("spark", "databricks"):
-        return "col"
+    if binder.dialect in ("postgres", "redshift") and binder.excerpts:
+        call = node
+        while isinstance(call, exp.Window | exp.Filter | exp.WithinGroup):
+            call = call.this
+        if isinstance(call, exp.Func):
+            return "case" if isinstance(call, exp.Case) else binder.excerpts.name_of(call)
+    if binder.dialect in ("trino", "athena") and node.index is not None:
+        return f"_col{node.index}"
+    if (
+        binder.dialect == "duckdb"
+        and isinstance(node, exp.Count)
+        and node.this
+        and node.this.is_star
+    ):
+        return "count_star()"
     return fold(
         node.sql(dialect_named(binder.dialect), comments=False), binder.dialect, quoted=False
     )

@@ -88,8 +88,8 @@ def bind_function(scope: Scope, node: exp.Expr) -> Joined:
     if isinstance(function, exp.Unnest):
         return _unnest(scope, function, name, given)
     if isinstance(function, exp.Literal):
-        unique_id = binder.relations.find_text(function.name) or plan.EXTERNAL + function.name
-        return as_source(binder.scan(unique_id), name.lower())
+        table = binder.relations.find_text(function.name) or plan.EXTERNAL + function.name
+        return as_source(binder.scan(table), name.lower())
     if unique_id := _known_function(scope, node, function):
         call = build.add(
             plan.SUBQUERY, "function", (binder.scan(unique_id).rows, value(scope, function))

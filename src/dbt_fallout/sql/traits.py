@@ -40,7 +40,10 @@ _NILADIC = words(
 )
 _BASE = Traits(niladic=_NILADIC)
 _SPARK = replace(
-    _BASE, lateral_aliases=True, casts_keep_name=True, niladic=_NILADIC | {"_metadata"}
+    _BASE,
+    lateral_aliases=True,
+    casts_keep_name=True,
+    niladic=_NILADIC | {"_metadata", "grouping__id"},
 )
 _TSQL = replace(_BASE, plus_joins_text=True)
 _LENIENT = replace(_BASE, lateral_aliases=True, aliases_in_where=True)
@@ -58,7 +61,13 @@ TRAITS = {
         | {"current_datetime", "_table_suffix", "_partitiondate", "_partitiontime", "_file_name"}
         | {"_dbt_max_partition"},
     ),
-    "clickhouse": replace(_LENIENT, aliases_first=True, using_keeps_place=True, leftmost_wins=True),
+    "clickhouse": replace(
+        _LENIENT,
+        aliases_first=True,
+        using_keeps_place=True,
+        leftmost_wins=True,
+        niladic=_NILADIC | words("_part _partition_id _shard_num _table _file _path"),
+    ),
     "databricks": _SPARK,
     "duckdb": replace(
         _LENIENT,
@@ -71,13 +80,23 @@ TRAITS = {
         niladic=_NILADIC | {"rowid"},
     ),
     "fabric": _TSQL,
-    "postgres": replace(_BASE, whole_rows=True, casts_keep_name=True, niladic=_NILADIC | {"ctid"}),
+    "postgres": replace(
+        _BASE,
+        whole_rows=True,
+        casts_keep_name=True,
+        niladic=_NILADIC | words("ctid xmin xmax tableoid"),
+    ),
     "redshift": replace(_LENIENT, casts_keep_name=True, plus_joins_text=True, nested_tables=True),
     "snowflake": replace(
         _LENIENT,
         qualify_column_first=True,
         dots_reach_json=True,
-        niladic=_NILADIC | {"level", "connect_by_root", "metadata$action", "metadata$filename"},
+        niladic=_NILADIC
+        | words(
+            """level connect_by_root metadata$action metadata$isupdate metadata$row_id
+            metadata$filename metadata$file_row_number metadata$file_last_modified
+            metadata$file_content_key metadata$start_scan_time"""
+        ),
     ),
     "spark": _SPARK,
     "trino": replace(_BASE, niladic=_NILADIC | {"$path"}),
