@@ -99,3 +99,11 @@ def test_a_manifest_newer_than_the_commits_does_not_speak_for_them(shop):
     result = shop.fallout("backtest", "--last", "3", "--json")
     assert verdicts(result) == [("Restore", "review"), ("Reword", "safe"), ("Rescale", "block")]
     assert result.json["summary"]["acknowledged"] == 1
+
+
+def test_a_range_may_be_given_by_its_ends(history):
+    plain = verdicts(history.fallout("backtest", "main~3..side", "--json", *FLAGS))
+    assert [subject for subject, _ in plain] == ["Drop x", "Write notes", "Move"]
+    for words in (["--range", "main~3..side"], ["--base", "main~3", "--head", "side"]):
+        assert verdicts(history.fallout("backtest", *words, "--json", *FLAGS)) == plain
+    assert "given twice" in history.fallout("backtest", "side", "--base", "main").err

@@ -2,11 +2,14 @@
 
 import argparse
 import os
+import sys
 from collections.abc import Mapping
 from typing import NoReturn
 
-from dbt_fallout.domain.errors import FalloutError, not_found
+from dbt_fallout.cli.ods_flags import add_ods_arguments, wants_json
+from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
+from dbt_fallout.report.terminal import Terminal
 
 _VALUE_FLAGS = (
     "project_dir", "target_dir", "manifest", "catalog", "adapter", "vars", "target", "observed",
@@ -26,11 +29,17 @@ class Parser(argparse.ArgumentParser):
             return args
         flags = [word.partition("=")[0] for word in unknown if word.startswith("-")]
         remedy = f"See `{self.prog} --help`."
-        if flags and (near := not_found("flag", flags[0], [*self._option_string_actions]).remedy):
-            remedy = f"{near} {remedy}"
+        if flags and (near := self._nearest(flags[0])):
+            remedy = f"Did you mean --{near[0]}? {remedy}"
         elif not flags and "PRE_COMMIT" in os.environ:
             remedy = "It asks git for the files: give the hook `pass_filenames: false`."
         raise FalloutError(f"unrecognized arguments: {' '.join(unknown[:5])}", remedy)
+
+    def _nearest(self, flag: str) -> list[str]:
+        from difflib import get_close_matches
+
+        known = [name[2:] for name in self._option_string_actions if name.startswith("--")]
+        return get_close_matches(flag.lstrip("-"), known, n=1, cutoff=0.7)
 
 
 def add_project_arguments(parser: argparse.ArgumentParser, *, observed: bool = True) -> None:
@@ -74,6 +83,20 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
         dest="widen",
         action="store_false",
         help="do not rebuild all that is downstream when some of it cannot be analysed",
+    )
+    add_ods_arguments(parser)
+
+
+def report_format(args: argparse.Namespace) -> str:
+    return "json" if wants_json(args) else str(args.format)
+
+
+def terminal_from(args: argparse.Namespace) -> Terminal:
+    """Stdout, as `--width`, `--color` and `-o plain` amend it."""
+    found = Terminal.of(sys.stdout)
+    plain = args.color == "never" or args.output == "plain"
+    return Terminal(
+        args.width or found.width, not plain and (args.color == "always" or found.colour)
     )
 
 

@@ -20,7 +20,10 @@ _LAST = 50
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("range", nargs="?", default="HEAD", help="a ref, or commits such as v1.0..main")
+    add("range", nargs="?", help="a ref, or commits such as v1.0..main (default: HEAD)")
+    add("--range", dest="named_range", metavar="RANGE", help="the same")
+    add("--base", metavar="REF", help="the commits since this one")
+    add("--head", metavar="REF", help="the commits up to this one")
     add(
         "--last", type=int, metavar="N", help=f"the newest N commits (default: {_LAST}, or a range)"
     )
@@ -38,8 +41,9 @@ def run(args: argparse.Namespace) -> int:
     chosen = discovery.chosen_project(options)
     repository = Repository.open(chosen)
     projects = [chosen] if chosen else discovery.all_projects(repository.root)
-    last = args.last or (None if ".." in args.range else _LAST)
-    history = commits(repository, args.range, last, args.first_parent)
+    span = _range(args)
+    last = args.last or (None if ".." in span else _LAST)
+    history = commits(repository, span, last, args.first_parent)
     replays = list(replay(repository, projects, _with_progress(history), options, policy))
     result = backtest.document(replays)
     for note, count in tally(replayed.notes for replayed in replays):
@@ -53,6 +57,14 @@ def run(args: argparse.Namespace) -> int:
     else:
         terminal.write(backtest.text(result, terminal.Terminal.of(sys.stdout)))
     return 0
+
+
+def _range(args: argparse.Namespace) -> str:
+    ends = f"{args.base}..{args.head or 'HEAD'}" if args.base else args.head
+    given = [span for span in (args.range, args.named_range, ends) if span]
+    if len(given) > 1:
+        raise FalloutError("The range is given twice.", "Give A..B, or --base A --head B.")
+    return str(given[0]) if given else "HEAD"
 
 
 def _with_progress(history: Sequence[Commit]) -> Iterable[Commit]:

@@ -33,12 +33,12 @@ def run(args: argparse.Namespace) -> int:
         arguments.options_from(args),
         base=args.base,
         head=args.head,
-        format=args.format,
+        format=arguments.report_format(args),
         widen=args.widen,
-        terminal=terminal.Terminal.of(sys.stdout),
+        terminal=arguments.terminal_from(args),
         invocation=Invocation(arguments.project_flags(args), hook=True),
     )
-    return _finish(answer)
+    return _finish(answer._replace(notes=()) if args.quiet else answer)
 
 
 def run_as_hook() -> int:

@@ -1,12 +1,10 @@
 """`impact`: the report without the gate."""
 
 import argparse
-import sys
 
 from dbt_fallout.cli import arguments
 from dbt_fallout.report import answers
 from dbt_fallout.report.hints import Invocation
-from dbt_fallout.report.terminal import Terminal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +22,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    answers.impact(
+    answer = answers.impact(
         arguments.options_from(args),
         base=args.base,
         head=args.head,
@@ -32,9 +30,10 @@ def run(args: argparse.Namespace) -> int:
         base_manifest=args.base_manifest,
         base_catalog=args.base_catalog,
         columns=args.column,
-        format=args.format,
+        format=arguments.report_format(args),
         widen=args.widen,
-        terminal=Terminal.of(sys.stdout),
+        terminal=arguments.terminal_from(args),
         invocation=Invocation(arguments.project_flags(args)),
-    ).show()
+    )
+    (answer._replace(notes=()) if args.quiet else answer).show()
     return 0

@@ -40,7 +40,18 @@ COMMANDS = {
     "render-check": "compare our rendering of each model with dbt's compiled SQL",
 }
 
-_SWITCHES = ("--json", "--compile", "--no-cache", "--help", "-h")
+_UNDER_LINEAGE = ("columns", "impact", "compare", "graph", "view", "export")
+_SWITCHES = (
+    "--json",
+    "--compile",
+    "--no-cache",
+    "--quiet",
+    "-q",
+    "--verbose",
+    "-v",
+    "--help",
+    "-h",
+)
 
 CANNOT_RUN = 2
 INTERRUPTED = 130
@@ -98,7 +109,9 @@ def _dispatch(words: list[str]) -> int:
 
 
 def _command_first(words: list[str]) -> list[str]:
-    """Other ways to ask: a bare `--select`, `ack --list`, and flags before the command."""
+    """Other ways to ask: `ack --list`, flags first, a bare `--select`, ODS's `lineage impact`."""
+    if words[:1] == ["lineage"] and words[1:2] and words[1] in _UNDER_LINEAGE:
+        return words[1:]
     if words[:2] in (["ack", "--list"], ["ack", "--prune"]):
         return ["acks", words[1].lstrip("-"), *words[2:]]
     if not words or not words[0].startswith("-"):
@@ -106,7 +119,7 @@ def _command_first(words: list[str]) -> list[str]:
     for at, word in enumerate(words):
         is_value = words[at - 1].startswith("-") and "=" not in words[at - 1]
         if word in COMMANDS and (not is_value or words[at - 1] in _SWITCHES):
-            return [word, *words[:at], *words[at + 1 :]]
+            return [*_command_first(words[at:]), *words[:at]]
     return ["lineage", *words] if any(map(_is_select, words)) else words
 
 
