@@ -67,6 +67,16 @@ def test_a_record_that_commit_path_leaves_out_is_named(shop):
     assert refused.code == 1 and f"{records(shop)[0]} acknowledges this" in refused.err
 
 
+def test_the_printed_command_leaves_out_what_commit_path_does(shop):
+    hooked(shop)
+    rescale(shop)
+    shop.edit(ORDERS, "cast(ordered_at as date)", "cast(updated_at as date)")
+    refused = shop.run("git", "commit", "-m", "Rescale", PAYMENTS)
+    assert shop.fallout(*shlex.split(refused.err.splitlines()[-1])[1:]).code == 0
+    shop.git("commit", "-m", "Rescale", PAYMENTS, ".fallout")
+    assert "stg_orders" not in shop.read(records(shop)[0])
+
+
 def test_a_second_ack_writes_nothing_and_leaves_unstaged_work_alone(shop):
     rescale(shop)
     shop.stage()

@@ -39,6 +39,10 @@ def test_version(capsys):
         (["check", "--format", "xml"], "invalid choice"),
         (["--format", "xml", "check"], "See `dbt-fallout check --help`"),
         (["--project-dir", "check", "--no-cache", "ack"], "--reason"),
+        (
+            ["-q", "lineage", "impact", "--colum", "a.b"],
+            "--column? See `dbt-fallout impact --help`",
+        ),
         (["check", "--bsae=main"], "Did you mean --base"),
         (["ack", "a", "--reason", "", "b"], "The reason is empty"),
         (["ack", "--list", "--format", "xml"], "See `dbt-fallout acks --help`"),
@@ -147,6 +151,25 @@ def test_many_notes_do_not_push_the_verdict_off_the_screen(blocked):
 def test_a_hook_or_job_that_is_set_up_wrongly(blocked, words, remedy):
     result = blocked.run(sys.executable, "-m", "dbt_fallout", "check", *words, PRE_COMMIT="1")
     assert result.code == 2 and remedy in result.err
+
+
+def test_flags_for_the_terminal(blocked):
+    assert "\x1b[31m" in blocked.fallout("check", "--color", "always").out
+    assert max(map(len, blocked.fallout("check", "--width", "44").out.splitlines())) <= 44
+    assert blocked.fallout("lineage", "impact", "-o", "json").json["verdict"] == "block"
+
+
+def test_a_change_by_a_macro_points_at_the_macro(shop):
+    shop.write("macros/unit.sql", "{% macro unit() %}100{% endmacro %}")
+    shop.edit("models/staging/stg_payments.sql", "amount / 100", "amount / {{ unit() }}")
+    shop.commit()
+    shop.edit("macros/unit.sql", "100", "10")
+    shop.stage()
+    for form in ("text", "markdown"):
+        assert "unchanged; see macros/unit.sql" in shop.fallout("check", "--format", form).out
+    shop.edit("models/staging/stg_payments.sql", "amount / ", "amount * ")
+    shop.stage()
+    assert "unchanged" not in shop.fallout("check").out
 
 
 def test_an_ascii_terminal(blocked):

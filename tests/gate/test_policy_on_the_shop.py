@@ -46,7 +46,8 @@ def test_a_policy_alone_is_checked_without_artifacts(shop):
     assert result.code == 2 and "fallout.yml:1" in result.err
     shop.write("fallout.yml", "preset: relaxed\n")
     shop.stage()
-    assert shop.fallout("check").code == 0
+    result = shop.fallout("check")
+    assert (result.code, result.text) == (0, "")
 
 
 def test_the_commit_that_mends_a_policy_can_land(shop):

@@ -124,7 +124,15 @@ def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict
         head=head,
         base=base,
         notes=(*sides.notes, *impact.notes),
+        edited=_edited(sides),
     )
+
+
+def _edited(sides: Sides) -> frozenset[str]:
+    if sides.base_tree is None or sides.head_tree is None:
+        return frozenset()
+    differing = sides.base_tree.files().items() ^ sides.head_tree.files().items()
+    return frozenset(path for path, _ in differing)
 
 
 def _acknowledged(

@@ -83,6 +83,8 @@ class Verdict(Struct, frozen=True):
     label: str = ""
     """What was compared, in words."""
     notes: tuple[str, ...] = ()
+    edited: frozenset[str] = frozenset()
+    """The project's files that differ, where git tells."""
 
     @property
     def outcome(self) -> Outcome:

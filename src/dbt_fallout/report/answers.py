@@ -54,9 +54,12 @@ def check(
         )
         if not found and format == "text" and not with_data:
             return Answer("safe", "", notes=tuple(told))
-        hints = (invocation or Invocation()).hints(found[0].base_ref if found else base, head)
+        verdicts = _judged(found)
+        blocked = (f.model for verdict in verdicts for f in verdict.findings if f.blocks)
+        ref = found[0].base_ref if found else base
+        hints = (invocation or Invocation()).hints(ref, head, blocked)
         form = _Form(format, with_data, widen, terminal or Terminal(), brief=True)
-        return form.answer(_judged(found), hints, told)
+        return form.answer(verdicts, hints, told)
 
 
 def impact(

@@ -35,10 +35,10 @@ class _Text(NamedTuple):
 
 def check_text(verdicts: list[Verdict], terminal: Terminal, hints: Hints) -> str:
     """It leaves room for the notes, which share the screen with it."""
-    if not verdicts:
-        return ""
     stories = stories_of(verdicts)
     if not stories:
+        if not any(verdict.head for verdict in verdicts):
+            return ""  # No dbt file differs.
         return terminal.paint("Safe", "green") + ": no column changes.\n"
     room = SCREEN - min(sum(len(verdict.notes) for verdict in verdicts), MOST_NOTES)
     for body in _bodies(stories, terminal):
@@ -74,6 +74,8 @@ def _bodies(stories: list[Story], terminal: Terminal) -> Iterator[_Text]:
 def _detail(story: Story, rows: int, terminal: Terminal) -> _Text:
     lines = titled(_short(story.title, terminal), story.place, terminal, "", "bold")
     lines += difference(*story.before_and_after, terminal)
+    if story.edited_instead and rows > 3:
+        lines.append(one_line_indented(f"  {story.edited_instead}", terminal.width))
     failures = _failures(story, rows, terminal)
     reach = _reach(story, 0 if failures.lines else rows, terminal)
     below = [*failures.lines, *reach.lines]

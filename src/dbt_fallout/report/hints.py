@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections.abc import Iterable
 from typing import NamedTuple
 
 PROGRAM = "dbt-fallout"
@@ -20,7 +21,10 @@ class Invocation(NamedTuple):
     """Those that say where the project is and how to read it."""
     hook: bool = False
 
-    def hints(self, base: str | None = None, head: str | None = None) -> Hints:
+    def hints(
+        self, base: str | None = None, head: str | None = None, blocked: Iterable[str] = ()
+    ) -> Hints:
+        """`blocked` names the changed models that block."""
         import shlex
 
         program = _program_outside_the_hook() if self.hook else PROGRAM
@@ -28,7 +32,10 @@ class Invocation(NamedTuple):
         head = head or (os.environ.get("PRE_COMMIT_TO_REF") if self.hook and base else None)
         since = ["--base", base] if base else []
         until = ["--head", head] if head else [] if unstaged else ["--staged"]
-        extent = shlex.join([*since, *["--all"] * unstaged, *self.flags])
+        # The working tree may hold other edits, which `git commit PATH` does not record.
+        partial = "next-index" in os.path.basename(os.environ.get("GIT_INDEX_FILE", ""))
+        names = sorted(set(blocked)) if unstaged and partial else []
+        extent = shlex.join([*since, *["--all"] * unstaged, *self.flags, *names])
         return Hints(
             ack=f'{shlex.quote(program)} ack --reason "why" {extent}'.rstrip(),
             impact=shlex.join([program, "impact", *since, *until, *self.flags]),

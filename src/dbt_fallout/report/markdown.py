@@ -98,6 +98,7 @@ def _story(story: Story, most: int) -> Iterator[Block]:
     yield [f"### Change: {_title(story)}"]
     before, after = story.before_and_after
     findings, more = _capped(story.findings, max(most, len(RULES)))
+    yield [text(story.edited_instead)] if story.edited_instead else []
     yield [
         f"- {label}: {code(value, 300)}"
         for label, value in (("Before", before), ("After", after))

@@ -82,6 +82,8 @@ class Story:
     affected: list[Affected] = field(default_factory=list)
     siblings: tuple[Change, ...] = ()
     """The further columns that the same edit changes."""
+    edited_instead: str = ""
+    """Where to look, if the change's own file is as it was: a macro or a var changed it."""
 
     @cached_property
     def _own(self) -> set[tuple[str, str]]:
@@ -167,6 +169,7 @@ def _stories(verdict: Verdict) -> list[Story]:
         for cause in entry.causes:
             reached[cause].append(entry)
     by_change = {change: reached[position] for position, change in enumerate(impact.changes)}
+    elsewhere = _edited_elsewhere(verdict)
 
     def start(change: Change) -> Story:
         place = wording.place(verdict.folder, change.path, change.line)
@@ -178,6 +181,7 @@ def _stories(verdict: Verdict) -> list[Story]:
             verdict.folder,
             [],
             by_change.get(change, []),
+            edited_instead=elsewhere if change.path and change.path not in verdict.edited else "",
         )
 
     def start_reader(finding: Finding) -> Story:
@@ -194,6 +198,16 @@ def _stories(verdict: Verdict) -> list[Story]:
         stories[key].findings.append(finding)
     stories.update((change, start(change)) for change in impact.changes if change not in stories)
     return list(stories.values())
+
+
+def _edited_elsewhere(verdict: Verdict) -> str:
+    explained = {change.path for change in verdict.impact.changes}
+    paths = sorted(
+        verdict.in_repository(path)
+        for path in verdict.edited - explained
+        if path.endswith((".sql", ".yml", ".yaml")) and not path.startswith((".", "fallout."))
+    )
+    return f"That file is unchanged; see {wording.listing(paths, 2)}." if paths else ""
 
 
 def _importance(story: Story) -> tuple[int, int]:
