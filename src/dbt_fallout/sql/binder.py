@@ -44,6 +44,7 @@ class Binder:
         """What the model's own table holds, once that is known."""
         self.reads_itself = False
         self.reads_listed = False
+        self.has_ctes = False
         self.recursions = 0
         self.struct_members: dict[int, dict[str, int]] = {}
         self.nested_types: dict[int, str] = {}

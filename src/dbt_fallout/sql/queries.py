@@ -50,6 +50,7 @@ def bind_query(binder: Binder, node: exp.Expr, ctes: Ctes, outer: Scope | None) 
 
 
 def _bind_ctes(binder: Binder, clause: exp.With, ctes: Ctes, outer: Scope | None) -> Ctes:
+    binder.has_ctes = True
     own: dict[str, Table] = {}
     visible: Ctes = ChainMap(own, ctes) if ctes else own  # type: ignore[arg-type]
     recursive = clause.args.get("recursive") or binder.dialect in _ALWAYS_RECURSIVE

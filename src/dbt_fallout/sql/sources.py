@@ -92,7 +92,7 @@ def _named(left: Scope, parts: list[exp.Expr]) -> Table:
         name = ".".join(written).lower()
         unique_id = plan.EXTERNAL + name
         # dbt qualifies every relation, so a bare name is nearly always a CTE that is gone.
-        if len(parts) == 1 and name.isidentifier() and name != "dual" and left.ctes:
+        if len(parts) == 1 and name.isidentifier() and name != "dual" and binder.has_ctes:
             binder.problem(
                 "missing_node",
                 unique_id,
