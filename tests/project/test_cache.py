@@ -7,6 +7,7 @@ import pytest
 
 from dbt_fallout.project.cache import FILE_NAME, Cache
 from dbt_fallout.project.whole import remembered
+from dbt_fallout.templating import renderer
 from tests.support.revisions import built_model, tree, workspace, write_build
 
 WRITER = """
@@ -107,12 +108,15 @@ def random_edit(chance):
     n = chance.randrange(1, 16)
     parent = f"{{{{ ref('m{chance.randrange(n)}') }}}}"
     column = chance.choice("abc")
+    field = chance.choice(["meta", "config.meta", "name", "depends_on"])
     tested = f"{{name: {column}, tests: [unique]}}"
     return chance.choice([
         {f"models/m{n}.sql": f"select * from {parent}"},
         {f"models/m{n}.sql": f"select {{{{ f() }}}}, {column} as k from {parent}"},
         {f"models/m{n}.sql": f"select {{{{ var('v') }}}} from {{{{ ref('m' ~ {n - 1}) }}}}"},
         {f"models/m{n}.sql": None},
+        {f"models/m{n}.sql": f"select '{{{{ graph.nodes['model.shop.m1'].{field} }}}}' as a"},
+        {"models/n.yml": f"models: [{{name: m1, description: {column}, meta: {{k: {n}}}}}]"},
         {"models/m0.sql": f"select 1 as a, 2 as {column}2"},
         {"macros/f.sql": f"{{% macro f() %}}{column}{{% endmacro %}}"},
         {"dbt_project.yml": f"name: shop\nvars: {{v: {column}}}"},
@@ -148,6 +152,59 @@ def test_a_warm_run_finds_readers_without_reading_a_file(tmp_path):
     assert warm.reads == []
 
 
+def test_a_rendering_follows_just_the_fields_of_graph_that_it_read(tmp_path, monkeypatch):
+    def sql(description, meta):
+        files = {
+            "models/a.sql": "select 1",
+            "models/a.yml": f"models: [{{name: a, description: {description}, meta: {meta}}}]",
+            "models/b.sql": "{{ graph.nodes['model.shop.a'].meta.k }}",
+            "models/c.sql": "{{ fromjson(tojson(graph.nodes['model.shop.a'])).description }}"
+            "{{ fromyaml(toyaml(graph.nodes['model.shop.a'])).meta.k }}",
+        }
+        rendered.clear()
+        with workspace(tmp_path) as opened:
+            shop = opened.at(tree(files))
+            definitions = [shop.directory.definition(f"model.shop.{name}") for name in "bc"]
+            return [shop.queries.rendered(each).sql for each in definitions], rendered[:]
+
+    def render(template, *rest, real=renderer.render):
+        rendered.append(template.node.name)
+        return real(template, *rest)
+
+    rendered = []
+    monkeypatch.setattr(renderer, "render", render)
+    assert sql("old", "{k: 1}") == (["1", "old1"], ["b", "c"])
+    assert sql("new", "{k: 1}") == (["1", "new1"], ["c"])
+    assert sql("new", "{k: 2}") == (["2", "new2"], ["b", "c"])
+
+
+@pytest.mark.parametrize(
+    ("branch", "edit", "matches"),
+    [
+        ("1", {"dbt_project.yml": "name: shop\nmodels: {+persist_docs: {relation: true}}"}, True),
+        ("1", {"models/m.yml": "models: [{name: a, meta: {k: 2}}]"}, True),
+        (
+            "{{ config.meta_get('k') }}",
+            {"models/m.yml": "models: [{name: a, meta: {k: 2}}]"},
+            False,
+        ),
+        ("{{ graph.nodes | length }}", {"models/m.yml": "models: [{name: a, meta: {k: 2}}]"}, True),
+        ("{{ graph.nodes | length }}", {"models/b.sql": "select 1"}, False),
+        ("{{ graph.nodes[x].meta }}", {"models/m.yml": "models: [{name: a, meta: {k: 2}}]"}, False),
+        ("{{ var('v', 1) }}", {"dbt_project.yml": "name: shop\nvars: {v: 2}"}, False),
+        ("{{ f() }}", {"macros/f.sql": "{% macro f() %}2{% endmacro %}"}, False),
+        ("1", {"models/a.sql": "select 2"}, False),
+    ],
+)
+def test_branches_match_only_where_nothing_that_they_may_read_differs(
+    tmp_path, branch, edit, matches
+):
+    files = {"models/a.sql": f"select 1 {{% if var('on', 0) %}}, {branch}{{% endif %}}"}
+    with workspace(tmp_path) as opened:
+        base, head = opened.at(tree(files)), opened.at(tree(files | edit))
+        assert head.branches_match(base, "model.shop.a") is matches
+
+
 def test_a_rewritten_manifest_is_noticed_between_runs_and_during_one(tmp_path):
     def build(schema):
         write_build(tmp_path / "target", [built_model(n, "select 1", schema=schema) for n in "ab"])
@@ -181,6 +238,11 @@ def test_an_answer_about_the_whole_project_is_kept_until_anything_changes(tmp_pa
     assert [answer(reading, 4), answer(reading, 5)] == [4, 4]
     monkeypatch.setenv("N", "1")
     assert answer(reading, 6) == 6
+    monkeypatch.setenv("OTHER", "1")
+    computing = {"models/a.sql": "select {{ env_var('OTH' ~ 'ER') }}"}
+    assert [answer(reading, 0), answer(computing, 8)] == [6, 8]
+    monkeypatch.setenv("OTHER", "2")
+    assert answer(computing, 9) == 9
     write_build(tmp_path / "target", catalog={})
     assert answer(reading, 7) == 7
 

@@ -1,7 +1,9 @@
+import time
+
 import pytest
 
 from dbt_fallout.domain.lineage import Analysis, Edge, Shape
-from dbt_fallout.project import prefetch, worker
+from dbt_fallout.project import pool, worker
 from tests.support.revisions import project, short, tree, workspace
 
 RAW = {"models/s.yml": "sources: [{name: raw, schema: main, tables: [{name: t}]}]"}
@@ -186,26 +188,34 @@ def test_assumed_analyses_reach_readers_and_leave_the_project_alone(tmp_path):
     assert supposed.edited_since(shop) == ["model.shop.a"]
 
 
-@pytest.mark.parametrize("start", [worker._START, "raise SystemExit"], ids=["working", "dying"])
+DIES_AT_WORK = "import sys; print('dbt-fallout worker', flush=True); sys.stdin.buffer.read(1)"
+
+
+@pytest.mark.parametrize(
+    "start",
+    [worker._START, "raise SystemExit", "print('a greeting from sitecustomize')", DIES_AT_WORK],
+    ids=["working", "not starting", "noisy", "dying"],
+)
 def test_workers_give_the_answers_of_a_single_process(tmp_path, monkeypatch, start):
     files = {f"models/a{n}.sql": f"select {n} as id" for n in range(8)}
     files |= {
         f"models/b{n}.sql": f"select *, id + 1 as x from {{{{ ref('a{n}') }}}}" for n in range(8)
     }
     alone, helped = project(tmp_path, files), project(tmp_path, files)
-    answered, results = [], worker.Worker.results
-    monkeypatch.setattr(
-        worker.Worker, "results", lambda w: answered.append(results(w)) or answered[-1]
-    )
-    monkeypatch.setattr(worker, "spare_cores", lambda: 1)
+    monkeypatch.setattr(pool, "spare_cores", lambda: 1)
     monkeypatch.setattr(worker, "_START", start)
-    monkeypatch.setattr(prefetch, "SQL_PER_WORKER", 1)
-    monkeypatch.setattr(prefetch, "START_SECONDS", 0)
+    helped.shared.pool.expect(pool.SQL_PER_WORKER)
+    [helper] = helped.shared.pool._workers
+    while not helper.is_ready and helper._process.poll() is None:
+        time.sleep(0.01)
+    answered, remember = [], helped.shared.remember_packed
+    helped.shared.remember_packed = lambda *args: answered.append(remember(*args))
     ids = [node.unique_id for node in helped.nodes()]
     helped.prefetch(ids)
+    helped.shared.pool.close()
 
     assert [helped.analysis(each) for each in ids] == [alone.analysis(each) for each in ids]
-    assert [bool(batch) for batch in answered] == [start != "raise SystemExit"] * 2
+    assert bool(answered) == ("serve" in start)
 
 
 def test_a_config_under_an_untaken_condition_is_part_of_that_branch(tmp_path):
@@ -217,8 +227,9 @@ def test_a_config_under_an_untaken_condition_is_part_of_that_branch(tmp_path):
     shops = [project(tmp_path, {"models/m.sql": sql.replace("KEY", key)}) for key in "ab"]
     [condition] = shops[0].untaken_branches("model.shop.m")
 
-    assert len({shop.analysis("model.shop.m") for shop in shops}) == 1
-    assert len({shop.analysis_when("model.shop.m", condition) for shop in shops}) == 2
+    assert shops[0].analysis("model.shop.m") == shops[1].analysis("model.shop.m")
+    first, second = (shop.analysis_when("model.shop.m", condition) for shop in shops)
+    assert first != second
 
 
 def test_a_ref_is_not_called_missing_while_a_package_is_not_installed(tmp_path):

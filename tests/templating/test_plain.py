@@ -50,6 +50,32 @@ def test_it_declines_rather_than_differ(parts):
     assert short in (None, full)
 
 
+TAGS = [
+    *("{{ m('a') }}", "{{\n m((1, 2), b={1: [true]}) -}}", "{{ shop.m(none, b='é') }}"),
+    *("{{ m(var('x', 'y')) }}", "{{ 1 if var('x', 0) else 2 }}", "{{ this }}", "{{ m }}"),
+    *("{{ grow([1]) }}", "{{ nope() }}", "{{ shop.nope.more(1) }}", "{{\n\n 1 / 0 }}"),
+    *("{{ m(1)(2) }}", "{{ 'a'.upper() }}", "{{ m(1) or m(2) }}"),
+    *("{{ not(1) }}", "{{ m(-1) }}", "{{ {'a': {'b': 1} } }}", "{{ return(1) }}", "{{ m( }}"),
+    "{{ adapter.__class__() }}",
+]
+MACROS = {
+    "shop": "{% macro m(a, b=0) %}{{ a }} {{ b }}{% endmacro %}"
+    "{% macro grow(a) %}{% do a.append(2) %}{{ a }}{% endmacro %}"
+}
+
+
+@settings(derandomize=True, max_examples=400, deadline=None, database=None)
+@given(st.lists(st.sampled_from(PLAIN + TAGS * 2 + NOT_PLAIN), max_size=5))
+def test_tag_by_tag_gives_what_the_whole_template_gives(parts):
+    def outcome(text):
+        it = template(text)
+        return render(it, Reads(Facts(Given(macros=MACROS)), it.node))
+
+    # A statement sends it down the long route. Errors name offsets, so the comment is as long.
+    text = "".join(parts)
+    assert outcome("{#set unused=1#}" + text) == outcome("{%set unused=1%}" + text)
+
+
 def test_literal_config():
     assert literal_config("{{ config(tags='a') }}{{ config(tags=['b']) }}") == {"tags": ["a", "b"]}
     assert literal_config("{{ config(enabled=var('x')) }}") is None

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -21,6 +20,7 @@ from dbt_fallout.domain.rendering import Rendered
 from dbt_fallout.project.cache import digest
 from dbt_fallout.project.descent import Descent
 from dbt_fallout.project.directory import Directory
+from dbt_fallout.project.job import Job
 from dbt_fallout.project.listed import Listed, listing
 from dbt_fallout.project.package import Definition
 from dbt_fallout.project.queries import FOREIGN, Queries
@@ -32,19 +32,6 @@ _CYCLE = Opacity("unresolved", "other", "it depends on itself", "Break the cycle
 
 class _Outline(Struct, array_like=True):
     shape: Shape | None
-
-
-class Job(NamedTuple):
-    """All that analysing one query takes."""
-
-    key: str
-    query: Query
-    shapes: dict[str, Shape]
-
-    def run(self) -> Analysis:
-        from dbt_fallout.sql.analyser import analyse
-
-        return analyse(self.query, lambda unique_id: self.shapes.get(unique_id, Shape()))
 
 
 class Analyses:

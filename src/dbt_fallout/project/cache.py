@@ -74,6 +74,10 @@ class Cache:
             data = _encode(value)
         except (UnicodeError, OverflowError, TypeError, RecursionError):
             return
+        self.put_packed(kind, key, data)
+
+    def put_packed(self, kind: str, key: object, data: bytes) -> None:
+        """`put`, for a value that is MessagePack already."""
         self._pending[_address(kind, key)] = data
         self._pending_bytes += len(data)
         if self._pending_bytes > _FLUSH_BYTES and self._folder:

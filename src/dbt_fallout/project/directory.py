@@ -296,6 +296,9 @@ class ParsingHost:
     def graph(self) -> Mapping[str, Any]:
         return {}
 
+    def described(self, unique_id: str, field: str) -> Any:
+        return None
+
 
 def _short_name(definition: Definition) -> str:
     if definition.scope:

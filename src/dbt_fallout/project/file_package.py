@@ -88,8 +88,8 @@ class FilePackage:
             found = []
             if kind == "snapshot":
                 found = [d for d, _ in self._snapshots.values() if d.path == path]
-            elif kind == "model" and path in self._versions:
-                found = [self._versions[path]]
+            elif kind == "model" and path in self.versions:
+                found = [self.versions[path]]
             elif kind in ("model", "seed", "test", "function"):
                 fqn = (*self.layout.folder_fqn(path), name)
                 found = [Definition(f"{kind}.{fqn[0]}.{name}", kind, fqn[0], name, path, fqn)]
@@ -104,7 +104,7 @@ class FilePackage:
         return found + self._versions_by_name.get(name, [])
 
     @cached_property
-    def _versions(self) -> dict[str, Definition]:
+    def versions(self) -> dict[str, Definition]:
         """The files that hold one version of a model."""
         found = {}
         for entry in self.entries(words.VERSIONS):
@@ -131,7 +131,7 @@ class FilePackage:
     @cached_property
     def _versions_by_name(self) -> dict[str, list[Definition]]:
         by_name: dict[str, list[Definition]] = {}
-        for definition in self._versions.values():
+        for definition in self.versions.values():
             by_name.setdefault(definition.name, []).append(definition)
         return by_name
 
@@ -228,9 +228,15 @@ class FilePackage:
         if mark not in self._marked:
             self._marked[mark] = set(self._index.holding(mark, self.tree.files()))
         marked = self._marked[mark]
-        return bool(marked) and not marked.isdisjoint(
-            [*self._index.holding(words.defines(name), self.tree.files()), *self._oddly_named]
-        )
+        return bool(marked) and not marked.isdisjoint(self._naming(name))
+
+    def describing(self, name: str) -> list[str]:
+        """The versions of the YAML files that may describe `name`. It parses nothing."""
+        files = self.tree.files()
+        return [files[path] for path in sorted(self._naming(name))]
+
+    def _naming(self, name: str) -> list[str]:
+        return [*self._index.holding(words.defines(name), self.tree.files()), *self._oddly_named]
 
     def entry(self, definition: Definition) -> Entry | None:
         for entry in self.entries(words.defines(definition.name)):

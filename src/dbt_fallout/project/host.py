@@ -26,6 +26,7 @@ class RenderingHost(ParsingHost):
         self._catalog = catalog
         self._project = project
         self._shape = shape
+        self._described: dict[str, dict[str, Any]] = {}
 
     def _named(self, caller: Node, reference: Reference) -> Node:
         return self._directory.node(self._directory.resolve(caller.package, reference))
@@ -56,16 +57,7 @@ class RenderingHost(ParsingHost):
         graph: dict[str, dict[str, Any]] = {section: {} for section in sections}
         for definition in self._directory.everything:
             section = "sources" if definition.kind == "source" else "nodes"
-            work = partial(self._as_dbt_has_it, definition)
-            record = self._directory.recall.fact("graph", definition, dict[str, Any], work)
-            relation = self._directory.relations.of(definition)
-            graph[section][definition.unique_id] = record | {
-                "database": relation.database,
-                "schema": relation.schema,
-                "alias": relation.identifier,
-                "identifier": relation.identifier,
-                "relation_name": relation.rendered,
-            }
+            graph[section][definition.unique_id] = self._outline(definition)
         for exposure in self._project.exposures():
             graph["exposures"][exposure.unique_id] = {
                 "unique_id": exposure.unique_id,
@@ -77,6 +69,40 @@ class RenderingHost(ParsingHost):
                 "depends_on": {"nodes": list(dict.fromkeys(use.node for use in exposure.uses))},
             }
         return graph
+
+    def _outline(self, definition: Definition) -> dict[str, Any]:
+        relation = self._directory.relations.of(definition)
+        return {
+            "unique_id": definition.unique_id,
+            "resource_type": definition.kind,
+            "package_name": definition.package,
+            "name": definition.name,
+            "source_name": definition.scope,
+            "version": definition.version,
+            "fqn": list(definition.fqn),
+            "path": definition.path.partition("/")[2] or definition.path,
+            "original_file_path": definition.path,
+            "language": definition.language,
+            "database": relation.database,
+            "schema": relation.schema,
+            "alias": relation.identifier,
+            "identifier": relation.identifier,
+            "relation_name": relation.rendered,
+        }
+
+    def described(self, unique_id: str, field: str) -> Any:
+        directory = self._directory
+        definition = directory.definition(unique_id)
+        if definition is None:
+            return None
+        if field == "depends_on":
+            return {"nodes": list(directory.declared_parents(definition)), "macros": []}
+        if unique_id not in self._described:
+            work = partial(self._as_dbt_has_it, definition)
+            self._described[unique_id] = directory.recall.fact(
+                "described", definition, dict[str, Any], work
+            )
+        return self._described[unique_id][field]
 
     def _as_dbt_has_it(self, definition: Definition) -> dict[str, Any]:
         directory, unique_id = self._directory, definition.unique_id
@@ -94,21 +120,10 @@ class RenderingHost(ParsingHost):
             for name, column in properties.columns.items()
         }
         return {
-            "unique_id": unique_id,
-            "resource_type": definition.kind,
-            "package_name": definition.package,
-            "name": definition.name,
-            "source_name": definition.scope,
-            "version": definition.version,
-            "fqn": list(definition.fqn),
-            "path": definition.path.partition("/")[2] or definition.path,
-            "original_file_path": definition.path,
-            "language": definition.language,
             "description": properties.description or "",
             "access": properties.access,
             "config": config,
             "meta": properties.meta,
             "tags": list(properties.tags),
             "columns": columns,
-            "depends_on": {"nodes": list(directory.declared_parents(definition)), "macros": []},
         }

@@ -10,6 +10,7 @@ from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import UNEXPLORED, Host, Macro, Rendered, Template
 from dbt_fallout.project.cache import Cache
 from dbt_fallout.project.rendering_branches import (
+    branch_inputs,
     flipped_by,
     hidden_code,
     untaken_branches,
@@ -89,6 +90,9 @@ class SqlSource:
             lambda flipped: self._renderings.render(template, flipped),
             lambda: hidden_code(template, self._facts),
         )
+
+    def branch_inputs(self, template: Template) -> str:
+        return branch_inputs(template, self._facts)
 
     def when(self, template: Template, condition: str) -> Rendered:
         """`get`, with one of its `untaken` conditions decided the other way."""

@@ -5,21 +5,26 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
-from dbt_fallout.domain.rendering import UNEXPLORED, Template
+from dbt_fallout.domain.rendering import DESCRIBED, UNEXPLORED, Template
 from dbt_fallout.templating.agreement import common_prefix
 from dbt_fallout.templating.closure import Closure, closure
-from dbt_fallout.templating.facts import Facts
-from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
+from dbt_fallout.templating.facts import Facts, Question
+from dbt_fallout.templating.lexing import code_digest, digest, pieces, sql_tokens
 from dbt_fallout.templating.outcome import Outcome
-from dbt_fallout.templating.scan import conditional_code
+from dbt_fallout.templating.scan import conditional_code, references
 
 _THEN = ", then "
 _MIN_RENDERINGS, _MAX_RENDERINGS = 2, 96
 _MAX_STEPS = 100_000
 """For all renderings of one template. Unlike a time limit, it falls alike on every run."""
 _CONTEXT = 6
+_CONFIG_ALWAYS_READ = ("materialized", "full_refresh")
+_READS_ANYTHING = ("context",)
+"""It calls macros by computed names, which a text search cannot follow."""
 
 _conditional_code = lru_cache(maxsize=4096)(conditional_code)
+_references = lru_cache(maxsize=4096)(references)
+_code_digest = lru_cache(maxsize=256)(code_digest)
 _sql_tokens = lru_cache(maxsize=16)(sql_tokens)
 
 
@@ -52,6 +57,40 @@ def untaken_branches(
     return found
 
 
+def branch_inputs(template: Template, facts: Facts) -> str:
+    """A digest of what may decide any of its branches, the project's macros and settings aside."""
+    node, used = template.node, closure(template.text, template.node.package, facts)
+    texts = (template.text, *(macro.source for macro in used.macros), repr(used.vars))
+    words = frozenset().union(*map(_jinja_words, texts))
+    named = [facts.resolve(node, each) for text in texts for each in _references(text)]
+    everything = not words.isdisjoint(_READS_ANYTHING)
+    config = {
+        key: value
+        for key, value in template.config.items()
+        if everything or key in _CONFIG_ALWAYS_READ or any(word.startswith(key) for word in words)
+    }
+    graph = []
+    if everything or "graph" in words:
+        fields = [f for f in DESCRIBED if everything or any(_has_field(t, f) for t in texts)]
+        graph = [facts.ask(question, node)[1] for question in (("graph",), *_all_of(fields))]
+    return digest(node, template.text, template.version, named, config, graph)
+
+
+def _all_of(fields: list[str]) -> list[Question]:
+    return [("all_described", field) for field in fields]
+
+
+@lru_cache(maxsize=4096)
+def _jinja_words(text: str) -> frozenset[str]:
+    tags = (piece.text for piece in pieces(text) if piece.kind in ("value", "block"))
+    return frozenset(re.findall(r"\w+", " ".join(tags)))
+
+
+@lru_cache(maxsize=16384)
+def _has_field(text: str, field: str) -> bool:
+    return re.search(rf"""[.'"]{field}\b""", text) is not None
+
+
 def hidden_code(template: Template, facts: Facts) -> str:
     """A digest of the conditional code of a template and its macros; empty if there is none."""
     package = template.node.package
@@ -65,7 +104,7 @@ def hidden_code(template: Template, facts: Facts) -> str:
         return ""
     texts = (template.text, *(macro.source for macro in used))
     reach = _nameable(closure(code, package, facts), template.node.name, texts)
-    return digest(code_digest(code), reach.digest())
+    return digest(_code_digest(code), reach.digest())
 
 
 def _nameable(reach: Closure, model: str, texts: Iterable[str]) -> Closure:
@@ -90,6 +129,7 @@ def _quoted_words(text: str) -> frozenset[str]:
     return _words(" ".join(quoted))
 
 
+@lru_cache(maxsize=4096)
 def _words(text: str) -> frozenset[str]:
     """Numbers are left out: a loop can count them."""
     return frozenset(re.findall(r"[a-z]+", text.lower()))

@@ -219,6 +219,24 @@ class Revision:
             return {}
         return self.queries.untaken(definition) if not self.shared.compares_builds else {}
 
+    def branches_match(self, base: Project, unique_id: str) -> bool:
+        if not isinstance(base, Revision) or self._macros_and_vars != base._macros_and_vars:
+            return False
+        inputs = []
+        for side in (base, self):
+            definition = side.directory.definition(unique_id)
+            if definition is None:
+                return False
+            inputs.append((side.queries, side.queries.template(definition)))
+        if inputs[0][1].text != inputs[1][1].text:
+            return False
+        return len({queries.source.branch_inputs(template) for queries, template in inputs}) == 1
+
+    @cached_property
+    def _macros_and_vars(self) -> str:
+        packages = self.directory.packages
+        return digest(packages.settings, [p.macros_digest for p in packages.by_name.values()])
+
     def analysis_when(self, unique_id: str, condition: str) -> Analysis:
         definition = self.directory.definition(unique_id)
         if definition is None or condition not in self.untaken_branches(unique_id):

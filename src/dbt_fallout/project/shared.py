@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dbt_fallout.domain.options import Options
-from dbt_fallout.project.cache import Cache
+from dbt_fallout.project.cache import Cache, decoder
+from dbt_fallout.project.pool import Pool
 from dbt_fallout.project.word_index import WordIndex
 
 T = TypeVar("T")
@@ -16,6 +17,7 @@ class Shared:
         self.options = options
         self.project_dir = project_dir
         self.cache = cache
+        self.pool = Pool()
         self.notes: list[str] = []
         self.compares_builds = False
         """Whether one side is another build, which holds only the Jinja branches that dbt took."""
@@ -52,6 +54,10 @@ class Shared:
         self._memo[kind, key] = value
         self.cache.put(kind, key, value)
 
+    def remember_packed(self, kind: str, key: Hashable, value_type: type, packed: bytes) -> None:
+        self._memo[kind, key] = decoder(value_type).decode(packed)
+        self.cache.put_packed(kind, key, packed)
+
     def save_on_close(self, kind: str, key: Hashable) -> None:
         """For a value that `cached` gave, and that has been added to since."""
         self._grown.add((kind, key))
@@ -62,6 +68,7 @@ class Shared:
         return self._indexes[package]
 
     def close(self) -> None:
+        self.pool.close()
         for index in self._indexes.values():
             index.save()
         while self._grown:

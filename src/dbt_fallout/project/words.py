@@ -15,6 +15,7 @@ from dbt_fallout.artifacts.references import references
 
 COMPUTED_REF = "!ref"
 COMPUTED_VAR = "!var"
+COMPUTED_ENV = "!env"
 COMPUTED_NAME = "!name"
 CONFIG = "!config"
 ENABLED = "!enabled"
@@ -31,7 +32,9 @@ _WORD = re.compile(r"\w+")
 _FIRST_WORD = re.compile(r"\w*")
 _REF_CALL = re.compile(r"\b(?:ref|source|function)\s*\(")
 _ALIASED_REF = re.compile(r"=\s*(?:builtins\.)?ref\s*(?:-?%\}|[,)])")
-_COMPUTED_VAR = re.compile(r"""\bvar\b(?!\s*\(\s*(?:'\w+'|"\w+")\s*[,)])""")
+_NO_LITERAL_NAME = r"""(?!\s*\(\s*(?:'\w+'|"\w+")\s*[,)])"""
+_COMPUTED_VAR = re.compile(rf"\bvar\b{_NO_LITERAL_NAME}")
+_COMPUTED_ENV = re.compile(rf"\benv_var\b{_NO_LITERAL_NAME}")
 _PART = r"""(?:\{\{[^{}]*\}\}|[\w"`\[\]$-])+"""
 _TABLES = [re.compile(rf"{word}\s+({_PART}(?:\.{_PART})+)") for word in ("from", "join")]
 _NAMES = {
@@ -60,6 +63,8 @@ def code_words(text: str) -> set[str]:
         words.add(COMPUTED_REF)
     if "var" in words and _COMPUTED_VAR.search(jinja):
         words.add(COMPUTED_VAR)
+    if "env_var" in words and _COMPUTED_ENV.search(jinja):
+        words.add(COMPUTED_ENV)
     return words
 
 

@@ -30,8 +30,11 @@ def closure(
     values: dict[str, tuple[Any, ...]] = {}
     waiting = [text]
     while waiting:
-        mentioned = _mentions(waiting.pop())
-        for macro in _called(mentioned, package, facts):
+        source = waiting.pop()
+        mentioned = _mentions(source)
+        if (package, source) not in facts.calls:
+            facts.calls[package, source] = tuple(_called(mentioned, package, facts))
+        for macro in facts.calls[package, source]:
             if (macro.package, macro.name) not in macros:
                 macros[macro.package, macro.name] = macro
                 waiting.append(macro.source)

@@ -8,6 +8,7 @@ with such variables replaced by what they were set from.
 import re
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dbt_fallout.templating.placeholders import placeholder
@@ -15,6 +16,7 @@ from dbt_fallout.templating.placeholders import placeholder
 NAME = re.compile("\0(\\w+)\0")
 """How a variable stands in the text of an expression."""
 _LONGEST_ORIGIN = 400
+_names_in = lru_cache(maxsize=8192)(NAME.findall)
 
 
 class Traced(NamedTuple):
@@ -95,7 +97,7 @@ class Conditions:
 
     def _origin(self, text: str, before: int) -> str | None:
         frame = self.frames[-1]
-        if self.reads == before and not (frame and any(n in frame for n in NAME.findall(text))):
+        if self.reads == before and (not frame or frame.keys().isdisjoint(_names_in(text))):
             return None
         return NAME.sub(lambda name: frame.get(name[1], name[1]), text)[:_LONGEST_ORIGIN]
 

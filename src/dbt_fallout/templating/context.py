@@ -11,8 +11,9 @@ from dbt_fallout.domain.nodes import Node
 from dbt_fallout.templating import modules
 from dbt_fallout.templating.conditions import StandIn
 from dbt_fallout.templating.errors import RenderError, UnsetVarError
+from dbt_fallout.templating.graph_context import Graph
 from dbt_fallout.templating.lexing import has_jinja
-from dbt_fallout.templating.node_context import Config, Graph, Model
+from dbt_fallout.templating.node_context import Config, Model
 from dbt_fallout.templating.offline_adapter import OfflineAdapter, needs_warehouse
 from dbt_fallout.templating.placeholders import is_secret, number_for, placeholder
 from dbt_fallout.templating.relations import Relation

@@ -70,6 +70,8 @@ class Facts:
         self._macro = macros or host.macro
         self._warehouse: Warehouse = warehouse or host
         self._answers: dict[Question, tuple[Any, str]] = {}
+        self.calls: dict[tuple[str, str], tuple[Macro, ...]] = {}
+        """For `closure`: the macros that a text calls when a node of a package runs it."""
 
     @cached_property
     def settings(self) -> Settings:
@@ -162,6 +164,13 @@ class Facts:
     def graph(self) -> Mapping[str, Any]:
         return self.host.graph()
 
+    def described(self, unique_id: str, field: str) -> Any:
+        return self.host.described(unique_id, field)
+
+    def all_described(self, field: str) -> list[Any]:
+        graph = self.graph()
+        return [self.described(each, field) for each in (*graph["nodes"], *graph["sources"])]
+
     def resolve(self, caller: Node, reference: Reference) -> Node:
         kind, args, version = reference
         if kind == "source":
@@ -196,5 +205,6 @@ def still_true(record: list[tuple[Question, str]], facts: Facts, caller: Node) -
 
 
 _QUESTIONS = _ASKED_EACH_TIME | {
-    "visible", "member", "dispatch", "is_package", "var", "target", "graph", "command",
+    "visible", "member", "dispatch", "is_package", "var", "target", "graph", "described",
+    "command",
 }  # fmt: skip

@@ -3,7 +3,6 @@
 from typing import Any
 
 from jinja2 import nodes
-from jinja2.visitor import NodeTransformer
 
 _READERS = ("var", "env_var")
 _POSITIVE = {"ne": "eq", "notin": "in"}
@@ -17,7 +16,27 @@ def _hook(name: str, line: int, *args: Any) -> nodes.Expr:
     return nodes.Filter(first, f"fallout_{name}", rest, [], None, None, lineno=line)
 
 
-class Bounding(NodeTransformer):
+class _Rewriter:
+    """Jinja's `NodeTransformer`, at a third of the cost, for methods that give one node for one."""
+
+    def __init__(self) -> None:
+        names = (name for name in vars(type(self)) if name.startswith("visit_"))
+        self._methods = {getattr(nodes, name[6:]): getattr(self, name) for name in names}
+
+    def visit(self, node: nodes.Node) -> Any:
+        return self._methods.get(type(node), self.generic_visit)(node)
+
+    def generic_visit(self, node: nodes.Node) -> nodes.Node:
+        for field in node.fields:
+            value = getattr(node, field)
+            if isinstance(value, nodes.Node):
+                setattr(node, field, self.visit(value))
+            elif type(value) is list:
+                value[:] = [self.visit(v) if isinstance(v, nodes.Node) else v for v in value]
+        return node
+
+
+class Bounding(_Rewriter):
     def visit_For(self, node: nodes.For) -> nodes.Node:
         self.generic_visit(node)
         node.iter = _hook("counted", node.lineno, node.iter)
@@ -28,7 +47,7 @@ class Bounding(NodeTransformer):
         return _hook("made", node.lineno, node)
 
 
-class Following(NodeTransformer):
+class Following(_Rewriter):
     """See `Conditions`. Each text is taken before the expression below it is rewritten."""
 
     def visit_If(self, node: nodes.If | nodes.CondExpr) -> nodes.Node:

@@ -83,6 +83,31 @@ def _tag_end(text: str, start: int) -> int:
     return 0
 
 
+class Flattened(NamedTuple):
+    text: str
+    """With the line ends that Jinja gives it."""
+    parts: list[str | Piece]
+    """Its data, trimmed as its tags ask, and its `{{ ... }}` tags."""
+
+
+def flattened(text: str) -> Flattened | None:
+    """None unless it holds only data, comments and values."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    parts: list[str | Piece] = []
+    trim_next = False
+    for piece in pieces(text):
+        if piece.kind == "data":
+            parts.append(piece.text.lstrip() if trim_next else piece.text)
+            continue
+        if piece.kind not in ("comment", "value") or piece.text.endswith("+}}"):
+            return None
+        if piece.text[2] == "-" and parts and isinstance(parts[-1], str):
+            parts[-1] = parts[-1].rstrip()
+        trim_next = piece.text[-3] == "-" and piece.text != "{#-#}"
+        parts.append("" if piece.kind == "comment" else piece)
+    return Flattened(text, parts)
+
+
 def without_comments(text: str) -> str:
     return "".join(p.text for p in pieces(text) if p.kind != "comment") if "{#" in text else text
 

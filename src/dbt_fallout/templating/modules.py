@@ -168,8 +168,12 @@ def _fromyaml(value: str, default: Any = None) -> Any:
 def _toyaml(value: Any, default: Any = None, sort_keys: bool = False) -> Any:
     import yaml
 
+    class Dumper(yaml.SafeDumper):
+        """The nodes of `graph` are a subclass of `dict`."""
+
+    Dumper.add_multi_representer(dict, Dumper.represent_dict)
     try:
-        return yaml.safe_dump(value, sort_keys=sort_keys)
+        return yaml.dump(value, Dumper=Dumper, sort_keys=sort_keys)
     except (ValueError, yaml.YAMLError):
         return default
 

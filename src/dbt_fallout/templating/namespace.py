@@ -7,6 +7,7 @@ from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.templating import stand_ins
 from dbt_fallout.templating.context import Builtins
 from dbt_fallout.templating.errors import LimitError, UnknownColumnsError
+from dbt_fallout.templating.flat import template_code
 from dbt_fallout.templating.offline_adapter import OfflineAdapter
 from dbt_fallout.templating.run import Run
 from dbt_fallout.templating.sandbox import Traceable, compiled, jinja_globals
@@ -108,7 +109,7 @@ class Namespace(Mapping[str, Any]):
 
     def render(self, text: str) -> str:
         try:
-            return compiled(text, followed=True).render(self)
+            return template_code(text).render(self)
         except _Return as returned:
             return str(returned.args[0])
 

@@ -1,4 +1,4 @@
-"""What a template sees of its own node and of the others: `config`, `model` and `graph`."""
+"""What a template sees of its own node: `config` and `model`."""
 
 import copy
 from collections.abc import Iterator, Mapping
@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from dbt_fallout.templating.errors import RenderError
+from dbt_fallout.templating.graph_context import Graph
 from dbt_fallout.templating.limits import BUDGET
 from dbt_fallout.templating.outcome import merge_config
 from dbt_fallout.templating.relations import Relation
@@ -74,30 +75,6 @@ class Config:
     @property
     def model(self) -> "Model":
         return Model(self._run)
-
-
-class Graph(Mapping[str, Any]):
-    """Read only when it is used. While parsing it is empty, as in dbt."""
-
-    def __init__(self, run: Run) -> None:
-        self._run = run
-
-    def _whole(self) -> Mapping[str, Any]:
-        if not self._run.execute:
-            return {"nodes": {}, "sources": {}}
-        self._run.influences.add("settings")
-        with BUDGET.get().paused():
-            graph: Mapping[str, Any] = self._run.ask("graph")
-        return graph
-
-    def __getitem__(self, key: str) -> Any:
-        return self._whole()[key]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._whole())
-
-    def __len__(self) -> int:
-        return len(self._whole())
 
 
 class Model(Mapping[str, Any]):

@@ -1,13 +1,13 @@
 """Renders, without Jinja, a template that holds only comments and literal dbt calls."""
 
-import ast
 import re
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.templating.facts import Facts
-from dbt_fallout.templating.lexing import pieces
+from dbt_fallout.templating.lexing import flattened
+from dbt_fallout.templating.literals import literal_call
 from dbt_fallout.templating.outcome import Outcome, merge_config
 from dbt_fallout.templating.scan import Reference
 
@@ -15,11 +15,6 @@ _TEXT = r"""(?:'([^'\\\n]+)'|"([^"\\\n]+)")"""
 _REFERENCE = re.compile(
     rf"(ref|source)\s*\(\s*{_TEXT}\s*(?:,\s*{_TEXT}\s*)?(?:,\s*(?:v|version)\s*=\s*([1-9]\d*)\s*)?\)"
 )
-# The tokens that Python and Jinja read alike. No word may touch a quote, as in `r'...'`.
-_LITERALS = re.compile(
-    r"""config\s*\((?:(?<!\w)'[^'\\\n]*'|(?<!\w)"[^"\\\n]*"|[\w\s=,:()\[\]{}])*"""
-)
-_CONSTANTS = {"true": True, "false": False, "none": None}
 
 
 class Plain(NamedTuple):
@@ -56,23 +51,15 @@ def overrides_builtins(node: Node, facts: Facts) -> bool:
 
 @lru_cache(maxsize=256)
 def parse_plain(text: str) -> Plain | None:
+    flat = flattened(text)
+    if flat is None:
+        return None
     parts: list[str | Reference] = []
     calls: list[str] = []
-    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-    trim_next = False
-    for piece in pieces(text):
-        if piece.kind == "data":
-            parts.append(piece.text.lstrip() if trim_next else piece.text)
-            continue
-        if piece.kind not in ("comment", "value") or piece.text.endswith("+}}"):
-            return None
-        if piece.text[2] == "-" and parts and isinstance(parts[-1], str):
-            parts[-1] = parts[-1].rstrip()
-        trim_next = piece.text[-3] == "-" and piece.text != "{#-#}"
-        parts.append("")
-        if piece.kind == "comment":
-            continue
-        if reference := _reference(piece.inside):
+    for piece in flat.parts:
+        if isinstance(piece, str):
+            parts.append(piece)
+        elif reference := _reference(piece.inside):
             parts.append(reference)
         elif _arguments(piece.inside) is not None:
             calls.append(piece.inside)
@@ -93,27 +80,15 @@ def _reference(code: str) -> Reference | None:
 
 
 def _arguments(code: str) -> dict[str, Any] | None:
-    if not _LITERALS.fullmatch(code) or "'''" in code or '"""' in code:
+    call = literal_call(code) if code.startswith("config") else None
+    if call is None or call.path != ("config",):
         return None
-    try:
-        call = ast.parse(code, mode="eval").body
-        if not isinstance(call, ast.Call) or not isinstance(call.func, ast.Name):
-            return None
-        if not call.args:
-            return {str(keyword.arg): _literal(keyword.value) for keyword in call.keywords}
-        whole = _literal(call.args[0]) if len(call.args) == 1 and not call.keywords else None
-    except (SyntaxError, ValueError, TypeError, RecursionError):
-        return None
-    return whole if isinstance(whole, dict) else None
+    args, named = call.arguments()
+    whole = named if not args else args[0] if len(args) == 1 and not named else None
+    return _as_stored(whole) if isinstance(whole, dict) else None
 
 
-def _literal(node: ast.expr | None) -> Any:
-    if isinstance(node, ast.Constant) and not isinstance(node.value, complex):
-        return node.value
-    if isinstance(node, ast.Name) and node.id in _CONSTANTS:
-        return _CONSTANTS[node.id]
-    if isinstance(node, ast.List | ast.Tuple):
-        return [_literal(item) for item in node.elts]
-    if isinstance(node, ast.Dict):
-        return {str(_literal(k)): _literal(v) for k, v in zip(node.keys, node.values, strict=True)}
-    raise ValueError("not a literal")
+def _as_stored(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {str(key): _as_stored(item) for key, item in value.items()}
+    return [_as_stored(item) for item in value] if isinstance(value, list | tuple) else value

@@ -10,12 +10,12 @@ from dbt_fallout.domain.rendering import Template
 from dbt_fallout.templating.conditions import CONDITIONS, Conditions
 from dbt_fallout.templating.errors import RenderError
 from dbt_fallout.templating.facts import Reads
+from dbt_fallout.templating.flat import template_code
 from dbt_fallout.templating.limits import budgeted
 from dbt_fallout.templating.namespace import Namespace
 from dbt_fallout.templating.outcome import Failure, Outcome, merge_config
 from dbt_fallout.templating.placeholders import settle
 from dbt_fallout.templating.run import Run
-from dbt_fallout.templating.sandbox import compiled
 from dbt_fallout.templating.stand_ins import check_stars
 from dbt_fallout.templating.watermarks import with_subqueries
 
@@ -86,7 +86,7 @@ def _attempt(run: Run, *, is_sql: bool = True) -> str | Failure:
     code = None
     try:
         with budgeted() as budget:
-            code = compiled(text, followed=True)
+            code = template_code(text)
             sql = Namespace(run).render(text)
         run.steps = budget.steps
         check_stars(sql)

@@ -13,10 +13,13 @@ from jinja2.sandbox import SandboxedEnvironment
 from dbt_fallout.templating import limits
 from dbt_fallout.templating.conditions import CONDITIONS, Traced
 from dbt_fallout.templating.errors import RenderError
+from dbt_fallout.templating.graph_context import Record
 from dbt_fallout.templating.instrument import Bounding, Following
 from dbt_fallout.templating.limits import BUDGET
 
 _MACRO = "dbt_macro"
+_DICTIONARIES = (dict, Record)
+_NOT_ITEMS = frozenset(dir(dict))
 
 
 class Traceable:
@@ -56,7 +59,7 @@ class _DbtParser(Parser):
         return node
 
 
-def _joined(parts: Iterable[str]) -> str:
+def joined(parts: Iterable[str]) -> str:
     kept, size = [], 0
     for part in parts:
         kept.append(part)
@@ -68,7 +71,13 @@ def _joined(parts: Iterable[str]) -> str:
 
 class _Sandbox(SandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**", "+", "%"})
-    concat = staticmethod(_joined)
+    concat = staticmethod(joined)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        # The usual route to a dictionary's item raises and catches an error on the way.
+        if type(obj) in _DICTIONARIES and attribute not in _NOT_ITEMS and attribute in obj:
+            return obj[attribute]
+        return super().getattr(obj, attribute)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
         limits.expect_operation(operator, left, right)
@@ -115,9 +124,16 @@ def _bounded(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
     return bounded
 
 
-def _at_run_time(hook: Callable[..., Any]) -> Any:
-    """Jinja folds a filter with constant arguments away, unless it takes the context."""
-    return jinja2.pass_context(lambda _, *args: hook(*args))
+_HOOKS: dict[str, Callable[..., Any]] = {
+    "counted": lambda _, items: BUDGET.get().counted(items),
+    "made": lambda _, value: BUDGET.get().made(value),
+    "reads": lambda _, unused: CONDITIONS.get().reads,
+    "test": lambda _, text, before, value: CONDITIONS.get().test(text, before, value),
+    "assign": lambda _, *args: CONDITIONS.get().assign(*args),
+    "argument": lambda _, *args: CONDITIONS.get().argument(*args),
+    "key": lambda _, *args: CONDITIONS.get().key(*args),
+    "loop": lambda _, *args: CONDITIONS.get().loop(*args),
+}
 
 
 @cache
@@ -131,17 +147,8 @@ def _environment() -> _Sandbox:
     filters["is_list"] = lambda value: isinstance(value, list)
     # A random choice would differ between the two sides of a comparison.
     filters["random"] = filters["first"]
-    hooks: dict[str, Callable[..., Any]] = {
-        "counted": lambda items: BUDGET.get().counted(items),
-        "made": lambda value: BUDGET.get().made(value),
-        "reads": lambda _: CONDITIONS.get().reads,
-        "test": lambda *args: CONDITIONS.get().test(*args),
-        "assign": lambda *args: CONDITIONS.get().assign(*args),
-        "argument": lambda *args: CONDITIONS.get().argument(*args),
-        "key": lambda *args: CONDITIONS.get().key(*args),
-        "loop": lambda *args: CONDITIONS.get().loop(*args),
-    }
-    filters.update({f"fallout_{name}": _at_run_time(hook) for name, hook in hooks.items()})
+    # Jinja folds a filter with constant arguments away, unless it takes the context.
+    filters.update({f"fallout_{name}": jinja2.pass_context(hook) for name, hook in _HOOKS.items()})
     return sandbox
 
 
@@ -153,14 +160,14 @@ class Code(NamedTuple):
     template: jinja2.Template
 
     def render(self, names: Mapping[str, Any]) -> str:
-        return _joined(self._run(self._context(names)))
+        return joined(self._run(self.context(names)))
 
     def macro(self, names: Mapping[str, Any]) -> Any:
-        context = self._context(names)
-        _joined(self._run(context))
+        context = self.context(names)
+        joined(self._run(context))
         return context.vars[_MACRO]
 
-    def _context(self, names: Mapping[str, Any]) -> Context:
+    def context(self, names: Mapping[str, Any]) -> Context:
         return self.template.new_context(names, shared=True)  # type: ignore[arg-type]
 
     def _run(self, context: Context) -> Iterator[str]:
@@ -187,7 +194,8 @@ def compiled(source: str, *, followed: bool, macro: str | None = None) -> Code:
             next(tree.find_all(nodes.Macro)).name = _MACRO
         if followed:
             Following().visit(tree)
-        Bounding().visit(tree)
+        if "for" in source or "~" in source:
+            Bounding().visit(tree)
         return Code(sandbox.from_string(tree.set_environment(sandbox)))  # type: ignore[arg-type]
     except jinja2.TemplateSyntaxError as error:
         reason = str(error.message).split(" Jinja was looking")[0].rstrip(".")

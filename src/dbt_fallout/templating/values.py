@@ -94,6 +94,9 @@ class _OnlySettings:
     def graph(self) -> Mapping[str, Any]:
         return {}
 
+    def described(self, unique_id: str, field: str) -> Any:
+        return None
+
     def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise RenderError("it names a model where only vars and the target are known")
 

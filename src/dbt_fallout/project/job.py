@@ -1,0 +1,23 @@
+"""All that analysing one query takes, so that any process can do it."""
+
+import gc
+from typing import NamedTuple
+
+from dbt_fallout.domain.lineage import Analysis, Shape
+from dbt_fallout.domain.query import Query
+
+
+class Job(NamedTuple):
+    key: str
+    query: Query
+    shapes: dict[str, Shape]
+
+    def run(self) -> Analysis:
+        from dbt_fallout.sql.analyser import analyse
+        from dbt_fallout.sql.parsing import parse
+
+        analysis = analyse(self.query, lambda unique_id: self.shapes.get(unique_id, Shape()))
+        # Syntax trees are cyclic. Freeing one while it is in the processor's cache costs a quarter.
+        parse.cache_clear()
+        gc.collect(0)
+        return analysis
