@@ -54,6 +54,8 @@ def find_project(options: Options) -> Path | None:
         return _project_of_artifacts(options, here)
     if around := project_around(here):
         return _stand_in(around) or around
+    if os.path.isabs(dbt_variable("TARGET_PATH") or "") and has_manifest(here):
+        return _project_of_artifacts(Options(target_dir=str(target_of(here))), here)
     found = projects_below(here) or projects_below(_repository_top(here))
     if len(found) == 1:
         return found[0]
@@ -144,7 +146,11 @@ def _search(folder: Path, depth: int) -> Iterator[Path]:
         skipped |= {"target", footprint.install_path, *(name for name, _ in footprint.folders)}
     if depth == 0 or not os.access(folder, os.R_OK | os.X_OK) or (folder / "pyvenv.cfg").exists():
         return
-    for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
+    try:
+        entries = sorted(os.scandir(folder), key=lambda entry: entry.name)
+    except OSError:
+        return
+    for entry in entries:
         if (
             entry.is_dir(follow_symlinks=False)
             and entry.name not in skipped

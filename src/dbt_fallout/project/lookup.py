@@ -20,7 +20,9 @@ def find(directory: Directory, typed: str) -> Node:
     names = [directory.node(definition.unique_id).name for definition in nodes]
     if name in names:
         return directory.node(nodes[names.index(name)].unique_id)
-    near = [at for at, definition in enumerate(nodes) if name.lower() in _spellings(definition)]
+    near = [at for at, known in enumerate(names) if known.lower() == name.lower()] or [
+        at for at, definition in enumerate(nodes) if name.lower() in _spellings(definition)
+    ]
     if len(near) == 1:
         return directory.node(nodes[near[0]].unique_id)
     if near:

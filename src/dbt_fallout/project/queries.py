@@ -20,6 +20,8 @@ from dbt_fallout.project.directory import Directory
 from dbt_fallout.project.package import Definition
 from dbt_fallout.project.properties import column_name, hook_texts
 from dbt_fallout.project.rendering import SqlSource
+from dbt_fallout.templating.dbt_sql import unwrapped
+from dbt_fallout.templating.lexing import sql_tokens
 
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
 _INCREMENTAL_OPTIONS = (
@@ -73,12 +75,19 @@ class Queries:
         if not directory.is_built(definition):
             return self.source.get(self.template(definition))
         parents = self._built_parents(definition.unique_id)
+        resource = None if definition.path else directory.manifest.resource(definition.unique_id)
+        if resource and resource.language == "python":
+            return self._python(definition, text)
         compiled = directory.manifest.compiled(definition.unique_id)
         if compiled is None and not text:
             return Rendered(None, parents=parents, opacity=_without_code(definition))
         if compiled is None or (text and (directory.packages.renders or "is_incremental" in text)):
             rendered = self.source.get(self.template(definition))
-            if directory.packages.renders or (rendered.sql and rendered.route != "compiled"):
+            if directory.packages.renders:
+                return rendered
+            if compiled and rendered.sql and _is_other_code(rendered, compiled.compiled_code):
+                return Rendered(compiled.compiled_code, parents=parents, route="compiled")
+            if rendered.sql and rendered.route != "compiled":
                 return rendered
             if compiled is None or rendered.sql:
                 return replace(rendered, parents=parents)
@@ -160,6 +169,19 @@ class Queries:
                 found[node.unique_id] = node
                 pending += self._built_parents(node.unique_id)
         return list(found.values())
+
+
+def _is_other_code(rendered: Rendered, compiled: str) -> bool:
+    """Artifacts do not record vars, so dbt may have taken branches that their defaults do not.
+
+    Literals are left out: a watermark differs from one build to the next.
+    """
+
+    def names(sql: str | None) -> set[str]:
+        return {token for token in sql_tokens(unwrapped(sql or "")) if token.isidentifier()}
+
+    full, incremental, dbts = map(names, (rendered.sql, rendered.incremental_sql, compiled))
+    return not (full & (incremental or full) <= dbts <= full | incremental)
 
 
 def _without_code(definition: Definition) -> Opacity:

@@ -8,6 +8,7 @@ from typing import Any
 from dbt_fallout.artifacts import locations
 from dbt_fallout.artifacts.manifest import ManifestIndex
 from dbt_fallout.artifacts.project_file import ProjectFile
+from dbt_fallout.domain.dialects import GENERIC, dialect_of
 from dbt_fallout.domain.rendering import Settings
 from dbt_fallout.project.cache import Cache, digest
 from dbt_fallout.project.shared import Shared
@@ -77,6 +78,11 @@ class Environment:
 
     def __init__(self, shared: Shared, index: ManifestIndex) -> None:
         self.adapter = (shared.options.adapter or index.adapter or "generic").lower()
+        if self.adapter != GENERIC and dialect_of(self.adapter) == GENERIC:
+            shared.note(
+                f"There is no SQL dialect for the adapter {self.adapter}, so a generic one is "
+                "used. Choose the nearest with --adapter."
+            )
         self.index = index
         self._shared = shared
         self._target = shared.options.target or locations.dbt_variable("TARGET")
