@@ -115,6 +115,15 @@ def test_a_new_column_that_computes_from_the_change_blocks_again(shop, added, co
     assert document["verdict"] == "review"
 
 
+def test_a_new_count_of_changed_rows_blocks_again(shop):
+    shop.edit(PAYMENTS, "state <> 'failed'", "state = 'settled'")
+    shop.stage()
+    ack(shop)
+    shop.write("models/takings.sql", "select count(*) as n from {{ ref('stg_payments') }}")
+    shop.stage()
+    assert "now reaches takings.n" in shop.fallout("check").out
+
+
 @pytest.mark.parametrize("name", ["stg_payment", "orders.amount"])
 def test_a_name_that_did_not_change_is_refused(shop, name):
     rescale(shop)

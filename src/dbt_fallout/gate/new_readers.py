@@ -4,7 +4,8 @@ A new column harms nothing, so it never makes a change critical. But whoever ack
 critical change should know all that computes from it, and that includes the new ones.
 """
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -13,6 +14,8 @@ from dbt_fallout.domain.lineage import AGGREGATION, ROW_SET, WINDOW, ColumnId, O
 from dbt_fallout.domain.project import Project
 
 Causes = dict[ColumnId, frozenset[int]]
+
+_COUNTS = re.compile(r"\b(count|over)\s*\(", re.IGNORECASE)
 
 
 def with_new_readers(impact: Impact, head: Project) -> Impact:
@@ -57,7 +60,7 @@ def _readers(change: Change, head: Project, carried: Causes) -> Iterator[Affecte
     for output in analysis.outputs:
         if change.kind == "added" and output.name != change.column:
             continue
-        sources = sorted(_inputs(output) & carried.keys())
+        sources = sorted(_inputs(output, analysis.parents) & carried.keys())
         if not sources:
             continue
         causes = frozenset[int]().union(*(carried[source] for source in sources))
@@ -79,9 +82,10 @@ def _readers(change: Change, head: Project, carried: Causes) -> Iterator[Affecte
             )
 
 
-def _inputs(output: Output) -> set[ColumnId]:
+def _inputs(output: Output, parents: Iterable[str]) -> set[ColumnId]:
     """An aggregate or a window also depends on the rows that it runs over."""
-    over_rows = (edge for edge in output.inputs if edge.kind in (AGGREGATION, WINDOW))
-    return {ColumnId(edge.node, edge.column) for edge in output.inputs} | {
-        ColumnId(edge.node, ROW_SET) for edge in over_rows
-    }
+    over = [edge.node for edge in output.inputs if edge.kind in (AGGREGATION, WINDOW)]
+    if not over and _COUNTS.search(output.expression or ""):
+        over = list(parents)  # count(*) names no column, so no input tells whose rows.
+    named = {ColumnId(edge.node, edge.column) for edge in output.inputs}
+    return named | {ColumnId(node, ROW_SET) for node in over}

@@ -201,7 +201,7 @@ def _stories(verdict: Verdict) -> list[Story]:
 
 
 def _edited_elsewhere(verdict: Verdict) -> str:
-    explained = {change.path for change in verdict.impact.changes}
+    explained = {change.path for change in verdict.impact.changes if change.path}
     paths = sorted(
         verdict.in_repository(path)
         for path in verdict.edited - explained
