@@ -8,7 +8,7 @@
     a: with x as (select id, amount / 100 as amount from @o t where status = 'a') select * from x
     b: select sum(amount) as total from @a
   edit:
-    a: "-- a note\nWITH y AS (SELECT u.ID, (u.amount) / 100 AS Amount FROM @o AS u WHERE 'a' = u.status)\nSELECT id, amount FROM y;"
+    a: "-- a note\nWITH y AS (SELECT u.ID, (u.amount) / 100 AS Amount FROM @o AS u WHERE 'a' = u.status)\nSELECT id, amount FROM y"
   rebuild: []
 
 - id: cosmetic-spellings
@@ -655,3 +655,42 @@
   models:
     a: select lower(x) as y, count(*) as n from {{ source('raw', 'events') }} group by 1
   edit: {a: [by 1, by y]}
+
+- id: a-rename-does-not-hide-a-change-from-above
+  models:
+    a: select amount * 2 as amt from @o
+    b: select sum(amt) as s from @a
+    d: select s + 1 as k from @b
+  edit: {a: ['2', '3'], b: [as s, as t], d: ['s +', 't +']}
+  changes: [a.amt logic_changed, b.s renamed]
+  affected: [b.t critical, d.k critical]
+
+- id: a-column-replaced-by-another
+  models:
+    a: select amount * 2 as amt from @o
+    b: select sum(amt) as s from @a
+  edit: {a: select amount * 3 as amt2 from @o, b: [amt, amt2]}
+  changes: [a.amt removed, a.amt2 added, b.s logic_changed]
+  affected: [b.s critical]
+
+- id: a-field-added-to-a-struct
+  models:
+    a: "select {'x': id, 'y': cid} as s from @o"
+    b: select sum(s.y) as n from @a
+  edit: {a: ["cid}", "cid, 'z': 1}"]}
+  changes: [a.s logic_changed]
+
+- id: an-edit-that-only-an-unedited-branch-reads
+  models:
+    a: select id from (select id, cid as k from @o) t {% if target.name == 'prod' %} where k > 1 {% endif %}
+  edit: {a: [cid as k, amount as k]}
+  changes: [a.(row-set) rows_changed]
+  affected: [a.(row-set) filter]
+
+- id: a-changed-column-that-only-a-branch-reads
+  models:
+    a: select id, cid from @o
+    b: select id from @a {% if target.name == 'prod' %} where cid > 1 {% endif %}
+  edit: {a: [cid, cid + 1 as cid]}
+  changes: [a.cid logic_changed]
+  rebuild: [a, b]

@@ -80,7 +80,7 @@ class Output(Struct, frozen=True, array_like=True):
 
 ProblemKind = Literal[
     "missing_column", "missing_node", "ambiguous", "set_mismatch", "position", "ungrouped",
-    "duplicate",
+    "duplicate", "syntax",
 ]  # fmt: skip
 
 

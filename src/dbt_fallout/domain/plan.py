@@ -69,6 +69,10 @@ CASE: Final = "case"
 SET: Final = "set"
 CAST: Final = "cast:"
 """Prefix of the operator that casts to the type that follows."""
+STRUCT: Final = "row:"
+"""Prefix of the operator that makes a struct. See `field_names`."""
+FIELD: Final = "field:"
+"""Prefix of the operator that takes the field that follows out of a struct."""
 ROW_NUMBER: Final = "row_number"
 """The `text` of that window function's `AGGREGATE` step."""
 
@@ -80,3 +84,8 @@ SUBSET: Final = "subset:"
 """Prefix of the `ROWS` operations that only drop rows of `args[0]`, and so keep its keys."""
 RECURSION: Final = "recursion."
 """Prefix of the id under which a recursive CTE scans itself."""
+
+
+def field_names(operator: str) -> list[str]:
+    """A `STRUCT` operator lists them, and may go on to say how they were written."""
+    return operator.removeprefix(STRUCT).partition("\1")[0].split("\0")

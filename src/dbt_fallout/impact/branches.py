@@ -11,6 +11,7 @@ from dbt_fallout.impact.terms import CONSTANT
 from dbt_fallout.impact.walk import Walk
 
 MAX_CONDITIONS = 32
+_MAX_UNEDITED = 12
 _REMEDY = "Check it where that branch is taken, with --vars or the policy's `target`."
 
 
@@ -43,6 +44,12 @@ def compare_branches(walk: Walk, delta: Delta) -> Branches:
     if len(conditions) > MAX_CONDITIONS:
         detail = f"{len(conditions)} Jinja branches that are not taken here were edited"
         return Branches(opacity=Opacity("unresolved", "other", detail, _REMEDY))
+    # An edit elsewhere may matter only to a branch that is as it was.
+    unedited = sorted(after.keys() - conditions - {UNEXPLORED})[:_MAX_UNEDITED]
+    for condition in unedited if delta.old and delta.old.analysis is not delta.new.analysis else ():
+        old, new = (side.analysis_when(unique_id, condition) for side in (walk.base, walk.head))
+        if not (old.opacity or new.opacity):
+            _compare_under(walk, delta, condition, old, new, found)
     for condition in conditions:
         old, new = (side.analysis_when(unique_id, condition) for side in (walk.base, walk.head))
         opacity = new.opacity or old.opacity
@@ -96,3 +103,16 @@ def fold_in(walk: Walk, delta: Delta, branches: Branches) -> None:
             meaning.columns[name] = terms.call("elsewhere", (meaning.column(name), mark))
             if name not in total.values:
                 total.values.append(name)
+
+
+def reads_a_change_elsewhere(walk: Walk, unique_id: str) -> str | None:
+    """The condition under which a reader that is unaffected here names a changed column."""
+    for condition in walk.head.untaken_branches(unique_id):
+        named = walk.head.analysis_when(unique_id, condition).named
+        here = {entry[:2] for entry in walk.head.analysis(unique_id).named}
+        if any(
+            name in walk.changed.get(node, ()) and (node, name) not in here
+            for node, name, _ in named
+        ):
+            return condition
+    return None

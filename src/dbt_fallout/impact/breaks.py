@@ -23,7 +23,7 @@ def broken_sql(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
     old = delta.old.analysis if delta.old else None
     found = [(problem, "") for problem in new_problems(walk, old, delta.new.analysis)]
     lost_input = any(walk.deltas[p].difference.gone for p in parents if p in walk.deltas)
-    if old and lost_input and not found:
+    if old and (lost_input or old is not delta.new.analysis) and not found:
         found = list(in_other_branches(walk, node.unique_id))
     gained = set(delta.new.analysis.parents) - set(old.parents if old else ())
     if gained and walk.is_in_a_cycle(node.unique_id):

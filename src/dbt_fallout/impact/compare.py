@@ -8,7 +8,7 @@ from dbt_fallout.impact.changes import Recorder
 from dbt_fallout.impact.consumer_breaks import broken_consumers, dangling_consumers
 from dbt_fallout.impact.consumers import reached_consumers
 from dbt_fallout.impact.contracts import broken_contract
-from dbt_fallout.impact.edits import Edit
+from dbt_fallout.impact.edits import Edit, pair_changed_renames
 from dbt_fallout.impact.ledger import Ledger
 from dbt_fallout.impact.reach import Reach
 from dbt_fallout.impact.severity import Declarations, IsCritical
@@ -30,6 +30,7 @@ def compare(
     walk = Walk(base, head, supposed)
     ledger, declared = Ledger(), Declarations(walk.base, head, is_critical)
     for delta in walk.run():
+        pair_changed_renames(walk, delta)
         count = len(ledger.changes)
         edit = Recorder(walk, ledger, delta).record() if delta.edited else Edit()
         Reach(walk, ledger, declared, delta, edit).trace()

@@ -19,6 +19,20 @@ class Edit:
     """Of `own.values`, those whose SQL is as it was and that run over other rows or models."""
 
 
+def pair_changed_renames(walk: Walk, delta: Delta) -> None:
+    """Finds the columns that have a new name and, through a parent, new values as well."""
+    old, new, total = delta.old, delta.new, delta.difference
+    if not (old and new and old.evaluation and new.evaluation and total.removed and total.added):
+        return
+    meanings, unique_id, known = walk.meanings, delta.node.unique_id, set(total.renamed)
+    before = meanings.evaluate(unique_id, old.analysis, meanings.before)
+    after = meanings.evaluate(unique_id, new.analysis, meanings.had_parents_stayed)
+    pair_renames(total, before.meaning, after.meaning)
+    former = {to: name for name, to in total.renamed.items() if name not in known}
+    total.values += former
+    meanings.former_names[unique_id] = former
+
+
 def own_edit(walk: Walk, delta: Delta) -> Edit:
     """Runs the new SQL over the old parents: what differs even then is the edit's own doing."""
     old, new, total = delta.old, delta.new, delta.difference
@@ -40,9 +54,19 @@ def own_edit(walk: Walk, delta: Delta) -> Edit:
         if not rebound.opacity:
             meaning = meanings.evaluate(unique_id, rebound, meanings.had_parents_stayed).meaning
             own = _common(own, difference(was, Side(rebound, meaning)))
-    pair_renames(own, before.meaning, after.meaning)
+    gone_above = {
+        (parent, name)
+        for parent in old.analysis.parents
+        if parent in walk.deltas
+        for name in walk.deltas[parent].difference.gone
+    }
 
-    return _sorted_out(meanings.terms, own, old, new, before, after)
+    edit = _sorted_out(meanings.terms, own, old, new, before, after)
+    for name in set(own.values) - {*edit.follow_rows, *edit.recomputed} if gone_above else ():
+        # An input that was replaced by a new column has changed as surely as one that was edited.
+        if (output := old.output(name)) and any(edge[:2] in gone_above for edge in output.inputs):
+            edit.recomputed.append(name)
+    return edit
 
 
 def _sorted_out(
@@ -71,9 +95,9 @@ def _sorted_out(
 
 def _common(total: Difference, other: Difference) -> Difference:
     gone, came = set(other.gone), {*other.added, *other.renamed.values()}
-    values = set(other.values)
+    edited = {*other.values, *gone, *came} - set(total.renamed.values())
     return Difference(
-        values=[name for name in total.values if name in values or name in gone or name in came],
+        values=[name for name in total.values if name in edited],
         rows=total.rows and other.rows,
         added=[name for name in total.added if name in came],
         removed=[name for name in total.removed if name in gone],

@@ -24,6 +24,8 @@ class Meanings:
         self.new: dict[str, Meaning] = {}
         self.opened: set[str] = set()
         """Untouched nodes that are written out all the same, as logic may have moved past them."""
+        self.former_names: dict[str, dict[str, str]] = {}
+        """For each node, the old names of columns that were renamed and also changed."""
         self._base, self._head = base, head
         self._shared: dict[str, Meaning] = {}
         self._bare: dict[str, Meaning] = {}
@@ -41,6 +43,7 @@ class Meanings:
         if old is None or new is None:
             return old or self.after(unique_id)
         added = {n: term for n, term in new.columns.items() if old.rest is None}
+        added |= {to: old.column(n) for to, n in self.former_names.get(unique_id, {}).items()}
         return Meaning(self.terms, old.symbol, old.rows, {**added, **old.columns}, old.rest)
 
     def evaluate(

@@ -2,6 +2,7 @@
 
 from dbt_fallout.domain.impact import Rebuild, Skipped
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId
+from dbt_fallout.impact.branches import reads_a_change_elsewhere
 from dbt_fallout.impact.delta import Delta, Side, difference
 from dbt_fallout.impact.ledger import Ledger
 from dbt_fallout.impact.walk import Walk
@@ -13,6 +14,9 @@ def decide(walk: Walk, ledger: Ledger, delta: Delta, *, changed: bool, broken: b
     if delta.new is None or node.kind == "source":
         return
     reason = _reason(walk, ledger, delta, changed, broken)
+    reads_change = any(parent in walk.changed for parent in walk.parents(delta))
+    if reason is None and reads_change and (when := reads_a_change_elsewhere(walk, node.unique_id)):
+        reason = f"reads a changed column in the other branch of `{when}`"
     if reason is None:
         for parent in walk.parents(delta):
             if parent in walk.changed:

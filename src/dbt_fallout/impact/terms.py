@@ -102,6 +102,10 @@ class Terms:
             return simpler
         if args and args[0].text == operator and operator.startswith(plan.CAST):
             return args[0]
+        if args and args[0].text.startswith(plan.STRUCT) and operator.startswith(plan.FIELD):
+            members = dict(zip(plan.field_names(args[0].text), args[0].args, strict=False))
+            if member := members.get(operator.removeprefix(plan.FIELD).lower()):
+                return member
         if operator in _FLAT:
             parts = {part for arg in args for part in self.operands(operator, arg)}
             if len(parts) == 1:
@@ -132,13 +136,10 @@ class Terms:
         if len(args) != 3:
             return None
         test, result, _ = args
-        if (result.kind, result.text, last.kind, last.text) == (
-            CONSTANT,
-            "true",
-            CONSTANT,
-            "false",
-        ):
-            return self.call(plan.COALESCE, (test, last))
+        true, false = self.make(CONSTANT, "true"), self.make(CONSTANT, "false")
+        if {result, last} == {true, false}:
+            holds = self.call(plan.COALESCE, (test, false))
+            return holds if result is true else self.call(plan.NOT, (holds,))
         if (test.kind, test.text) == (CALL, plan.NOT):
             test, result, last = test.args[0], last, result
         if (test.kind, test.text) == (CALL, plan.IS_NULL) and test.args[0] is last:
@@ -161,7 +162,7 @@ class Terms:
         if unnamed.kind == EITHER:
             return self.make(EITHER, unnamed.text, tuple(self.pick(name, a) for a in unnamed.args))
         if unnamed.kind == CALL and unnamed.text == "fields":
-            return self.call(f"field:{name}", unnamed.args)
+            return self.call(plan.FIELD + name, unnamed.args)
         return self.call(f"pick:{name}", (unnamed,))
 
     def wrap(self, how: str, term: Term, context: tuple[Term, ...] = ()) -> Term:

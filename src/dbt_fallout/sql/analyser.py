@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from dbt_fallout.domain.lineage import UNNAMED, Analysis, Clause, Opacity, Output, Shape
 from dbt_fallout.domain.query import Incremental, Query
-from dbt_fallout.sql import materializations
+from dbt_fallout.sql import materializations, slips
 from dbt_fallout.sql.binder import Binder
 from dbt_fallout.sql.edges import Tracer
 from dbt_fallout.sql.excerpts import Excerpt, Excerpts
@@ -89,6 +89,7 @@ def _bind_sql(binder: Binder, sql: str) -> Table:
     parsed = parse(binder.relations.prepare(sql), binder.dialect)
     binder.excerpts = Excerpts(parsed, binder.dialect)
     binder.spreads_columns = "columns" in sql.lower()
+    slips.check_text(binder, parsed)
     table = binder.query(parsed.tree, {}, None)
     columns = without_duplicates(table.columns)
     if not binder.traits.renames_duplicates:

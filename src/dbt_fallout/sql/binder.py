@@ -138,7 +138,7 @@ class Binder:
 
     def pick(self, name: str, rest: Rest) -> Column:
         if rest.fields is not None:
-            return Column(name, self.build.call(f"field:{name}", rest.step), rest.fields)
+            return Column(name, self.build.call(plan.FIELD + name, rest.step), rest.fields)
         copy_of = ColumnId(rest.node, name) if rest.node else None
         return Column(name, self.build.add(plan.PICK, name, (rest.step,)), copy_of=copy_of)
 

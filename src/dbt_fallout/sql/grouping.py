@@ -96,6 +96,12 @@ def group(
     return binder.remember(rows, clause) if clause else rows
 
 
+def check_later_clauses(scope: Scope, steps: list[int]) -> None:
+    """HAVING, QUALIFY and ORDER BY keep to the grouping too."""
+    for step in steps:
+        _check(scope, 0, Item(Column("", step), reads=tuple(scope.reads)))
+
+
 def _check(scope: Scope, rows: int, item: Item) -> None:
     """An item that reads an ungrouped column is an error, or an aggregate that we do not know."""
     column, steps = item.column, scope.binder.build.steps
@@ -123,7 +129,7 @@ def _check(scope: Scope, rows: int, item: Item) -> None:
     unsure = any(rest.certain for rest in scope.inputs.rests)
     unbound_key = any(steps[key][1].startswith("name:") for key in scope.group_keys)
     if not (excused or unsure or unbound_key):
-        message = f"selects {loose}, which is neither grouped nor aggregated"
+        message = f"uses {loose}, which is neither grouped nor aggregated"
         scope.binder.problem("ungrouped", loose, message, column.origin, column.line)
     if excused:
         item.column = column.at(scope.binder.build.add(plan.AGGREGATE, "", (rows, column.step)))

@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from dbt_fallout.domain import plan
-from dbt_fallout.sql import names, pivots, sources, table_functions
+from dbt_fallout.sql import names, pivots, slips, sources, table_functions
 from dbt_fallout.sql.binder import Binder, Ctes, Scope
 from dbt_fallout.sql.builder import Builder
 from dbt_fallout.sql.expressions import value
@@ -91,6 +91,8 @@ def _kind(join: exp.Join) -> str:
 
 def _join(left_scope: Scope, right: Joined, kind: str, node: exp.Expr) -> Joined:
     left, side = left_scope.inputs, kind.split()[0]
+    if isinstance(node, exp.Join):
+        slips.check_join(left_scope.binder, node, left, right)
     shared = _shared_names(left_scope.binder, node, left, right)
     if kind == "right":
         rows, right, left = _paired(left_scope, right, left, "left", node, shared)

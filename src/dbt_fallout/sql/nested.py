@@ -45,15 +45,9 @@ def _subquery(scope: Scope, node: exp.Expr) -> int:
     table = scope.binder.query(node.this if exists else node, scope.ctes, scope)
     if exists:
         return build.add(plan.SUBQUERY, "exists", (table.rows,))
-    if len(table.columns) > 1 and isinstance(node.parent, exp.In | exp.Alias | exp.Predicate):
-        compared = node.parent.this
-        if not isinstance(compared, exp.Tuple) and not node.unnest().args.get("kind"):
-            scope.binder.problem(
-                "set_mismatch",
-                "subquery",
-                "compares a value with a subquery of several columns",
-                node,
-            )
+    if not table.is_open and _wanted_columns(scope, node) not in (None, len(table.columns)):
+        message = f"uses a subquery of {len(table.columns)} columns where that does not fit"
+        scope.binder.problem("set_mismatch", "subquery", message, node)
     order = table.order if isinstance(node.parent, exp.Array) else ()
     as_struct = node.unnest().args.get("kind") == "STRUCT"
     values = (
@@ -62,6 +56,24 @@ def _subquery(scope: Scope, node: exp.Expr) -> int:
         else table.whole_row()
     )
     return build.add(plan.SUBQUERY, "", (table.rows, *values, *build.roles(lineage.SORT, order)))
+
+
+def _wanted_columns(scope: Scope, node: exp.Expr) -> int | None:
+    """How many columns the place of a subquery takes, where that is sure."""
+    around = node.parent.parent if isinstance(node.parent, exp.Any | exp.All) else node.parent
+    query = node.unnest()
+    if (
+        isinstance(node, exp.Table)
+        or query.args.get("kind")
+        or scope.binder.dialect == "clickhouse"
+    ):
+        return None
+    if isinstance(around, exp.Predicate):
+        if not isinstance(around.this, exp.Tuple):
+            return None if isinstance(around.args.get("expression"), exp.Tuple) else 1
+        # BigQuery compares a tuple with one struct.
+        return None if scope.binder.dialect == "bigquery" else len(around.this.expressions)
+    return 1 if isinstance(around, exp.Alias | exp.Binary | exp.Coalesce | exp.Cast) else None
 
 
 HANDLERS: Handlers = {

@@ -8,6 +8,8 @@ from dbt_fallout.sql.expressions import value
 from dbt_fallout.sql.grouping import by_position
 from dbt_fallout.sql.tables import Table
 
+_SORTS_ONLY_WHAT_IS_DISTINCT = ("athena", "bigquery", "fabric", "postgres", "trino", "tsql")
+
 
 def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -> Table:
     binder, build, args = scope.binder, scope.binder.build, query.args
@@ -36,6 +38,12 @@ def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -
             binder.remember(build.call("order", *order), clause)
         rows = build.add(plan.KEYED, "", (rows, *keys))
     elif distinct:
+        if binder.dialect in _SORTS_ONLY_WHAT_IS_DISTINCT and clause and not table.is_open:
+            left_out = {build.steps[key][2][0] for key in order} - set(table.whole_row())
+            if any(build.steps[step][0] == plan.COLUMN for step in left_out):
+                binder.problem(
+                    "syntax", "order", "orders by a column that DISTINCT leaves out", clause
+                )
         rows = binder.remember(build.add(plan.GROUP, "", (rows, *table.whole_row())), distinct)
     if sample := args.get("sample"):
         rows = sampled(scope, rows, sample)

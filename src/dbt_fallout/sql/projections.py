@@ -5,6 +5,7 @@ from functools import partial
 
 from sqlglot import exp
 
+from dbt_fallout.domain import plan
 from dbt_fallout.sql import expressions, repairs, stars, structs
 from dbt_fallout.sql.binder import Item, Scope
 from dbt_fallout.sql.excerpts import line_of
@@ -84,7 +85,7 @@ def _unnested_struct(scope: Scope, node: exp.Expr) -> stars.Expansion | None:
         )
     if type(node) is exp.Explode and binder.dialect == "duckdb":
         step = expressions.value(scope, node.this)
-        if binder.build.steps[step][1].startswith(structs.ROW):
+        if binder.build.steps[step][1].startswith(plan.STRUCT):
             return structs.fields(binder, step, node)
     return None
 

@@ -35,7 +35,7 @@ def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | N
     if grouped:
         rows = grouping.group(scope, rows, keys, items, args.get("group"))
         usual = "first" if traits.aliases_first or traits.group_by_alias_first else "ungrouped"
-    grouped_rows = rows
+    grouped_rows, scope.reads = rows, []
     rows = window_rows = _filtered(scope, rows, args.get("having"), usual)
 
     if not grouped and not traits.aliases_first and not traits.qualify_column_first:
@@ -48,11 +48,16 @@ def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | N
     if exploded:
         rows = build.add(plan.ROWS, "explode", (rows, *build.roles(lineage.JOIN, exploded)))
 
+    reads = scope.reads[:]
     _bind_for_names(scope, select)
+    scope.reads = reads
     table = Table(rows, [item.column for item in items], rests)
     if not grouped:
         table.order = scope.inputs.order
     table = ordering.finish(scope, select, table, grouped)
+    if grouped:
+        having = build.steps[window_rows][2][1:] if args.get("having") else ()
+        grouping.check_later_clauses(scope, [*having, *qualify, *table.order])
     for reserved, actual in ((scope.group_rows, grouped_rows), (scope.window_rows, window_rows)):
         if reserved is not None:
             build.fill(reserved, SAME, "", (actual,))

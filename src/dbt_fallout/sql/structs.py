@@ -13,8 +13,6 @@ from dbt_fallout.sql.binder import Binder
 from dbt_fallout.sql.parsing import dialect_named
 from dbt_fallout.sql.tables import Column, Rest
 
-ROW = "row:"
-"""Prefix of the operator that makes a struct; its fields' names follow."""
 # These hand on a struct, or an array of them, that they were given.
 _CARRIERS = words(
     """anyvalue argmax argmin array arrayagg bracket element filter first firstvalue ignorenulls
@@ -27,7 +25,7 @@ def struct_of(
 ) -> int:
     """The keys' own case counts too, as it shows once the struct is made JSON."""
     cased = "" if written is None or written == names else "\1" + repr(written)
-    return binder.build.call(ROW + "\0".join(names) + cased, *steps)
+    return binder.build.call(plan.STRUCT + "\0".join(names) + cased, *steps)
 
 
 def field(binder: Binder, struct: int, key: exp.Expr) -> int:
@@ -38,7 +36,7 @@ def field(binder: Binder, struct: int, key: exp.Expr) -> int:
     # A dot may also reach into JSON, whose keys keep their case.
     if binder.traits.dots_reach_json and name not in _members(binder, _type_of(binder, struct)):
         name = key.name
-    return binder.build.call(f"field:{name}", struct)
+    return binder.build.call(plan.FIELD + name, struct)
 
 
 def fields(binder: Binder, struct: int, origin: exp.Expr) -> tuple[list[Column], list[Rest]]:
@@ -46,7 +44,9 @@ def fields(binder: Binder, struct: int, origin: exp.Expr) -> tuple[list[Column],
     if built := built_members(binder, struct):
         return [Column(name, step, origin) for name, step in built.items()], []
     listed = _members(binder, _type_of(binder, struct))
-    columns = [Column(name, binder.build.call(f"field:{name}", struct), origin) for name in listed]
+    columns = [
+        Column(name, binder.build.call(plan.FIELD + name, struct), origin) for name in listed
+    ]
     return columns, [Rest(struct, certain=not listed, fields=origin)]
 
 
@@ -59,10 +59,8 @@ def built_members(binder: Binder, position: int) -> dict[str, int]:
 def _trace_members(binder: Binder, position: int) -> dict[str, int]:
     """Each field takes the way that its struct took: `array_agg(row)[0].a` is `array_agg(a)[0]`."""
     op, text, args = binder.build.steps[position]
-    if op == plan.CALL and text.startswith(ROW):
-        members = dict(
-            zip(text.removeprefix(ROW).partition("\1")[0].split("\0"), args, strict=False)
-        )
+    if op == plan.CALL and text.startswith(plan.STRUCT):
+        members = dict(zip(plan.field_names(text), args, strict=False))
         return {} if UNNAMED in members else members
     operator, _, labels = text.rstrip(")").partition("(")
     operands = [label for label in labels.split(",") if "=" not in label]
@@ -96,13 +94,13 @@ def _type_of(binder: Binder, position: int) -> exp.Expr | None:
     op, text, args = binder.build.steps[position]
     if op in (plan.RIGHT, plan.JOINED, plan.OUTER):
         return _type_of(binder, args[-1])
-    if op != plan.CALL or not (text == "element" or text.startswith("field:")):
+    if op != plan.CALL or not (text == "element" or text.startswith(plan.FIELD)):
         return None
     whole = _type_of(binder, args[0])
     if text == "element":
         is_array = whole is not None and whole.this == exp.DataType.Type.ARRAY
         return next(iter(whole.expressions), None) if whole and is_array else None
-    return _members(binder, whole).get(text.removeprefix("field:"))
+    return _members(binder, whole).get(text.removeprefix(plan.FIELD))
 
 
 def _members(binder: Binder, data_type: exp.Expr | None) -> dict[str, exp.Expr | None]:
