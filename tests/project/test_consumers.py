@@ -77,6 +77,40 @@ CASES = {
         },
         {"test": "a.x"},
     ),
+    "columns in the body of a custom test": (
+        {
+            "models/m.yml": "models: [{name: b, columns: [{name: z, tests: [known]}]}]",
+            "tests/generic/t.sql": """
+                {% test known(model, column_name) %}
+                select {{ column_name }} as found from {{ model }} as m where m.id > 0
+                except select x from {{ ref('a') }} where y > 0
+                {% endtest %}
+            """,
+        },
+        {"test": "a.x a.y b.id b.z"},
+    ),
+    "a list in one string": (
+        on_a("config: {materialized: table, cluster_by: 'id desc, x'}"),
+        {"config": "a.id a.x"},
+    ),
+    "predicates": (
+        on_a("config: {materialized: incremental, predicates: [DBT_INTERNAL_DEST.x > z]}"),
+        {"config": "a.x"},
+    ),
+    "Trino's properties": (
+        on_a("""config: {materialized: table, properties: {partitioning: "ARRAY['day(x)']"}}"""),
+        {"config": "a.x"},
+    ),
+    "hooks": (
+        on_a("""
+            config:
+              post-hook:
+                - "create index i on {{ this }} (id desc, x)"
+                - "delete from {{ this }} where y in (select z from other)"
+                - "delete from other where z = 1"
+        """),
+        {"config": "a.id a.x a.y"},
+    ),
     "a disabled test": (on_a("columns: [{name: x, tests: [{unique: {enabled: false}}]}]"), {}),
     "tests disabled by folder": (
         on_a("columns: [{name: x, tests: [unique]}]")

@@ -121,3 +121,90 @@ def test_a_wider_range_that_locks_the_same_version_is_no_upgrade(tmp_path, sides
     wider = edit("packages.yml", "1.0.0", "['>=1.0.0', '<2']") | {"package-lock.yml": lock % "b"}
 
     assert opened.at(tree(BASE | wider)).edited_since(base) == []
+
+
+def compared(tmp_path, files, changes):
+    opened = workspace(tmp_path)
+    base, head = opened.at(tree(files)), opened.at(tree(files | changes))
+    return base, head, short(head.edited_since(base))
+
+
+PAIR = {"models/a.sql": "select 1 as x", "models/b.sql": "select x from {{ ref('a') }}"}
+PRIVATE = "models: [{name: a, config: {access: private, group: g}}%s]"
+REFUSED = {
+    "two files of one name": ({"models/sub/a.sql": "select 2"}, "a", "two nodes of one name"),
+    "one of them disabled": ({"models/sub/a.sql": "{{ config(enabled=false) }}"}, "a", None),
+    "a reader outside the group": ({"models/m.yml": PRIVATE % ""}, "b", "private to the group g"),
+    "a reader inside it": ({"models/m.yml": PRIVATE % ", {name: b, group: g}"}, "b", None),
+    "a seed's long row": ({"seeds/s.csv": "k\n1,2"}, "s", "row 1 has 2 values"),
+}
+
+
+@pytest.mark.parametrize(("changes", "name", "detail"), REFUSED.values(), ids=REFUSED)
+def test_what_dbt_would_refuse_is_unknown(tmp_path, changes, name, detail):
+    _, head, edited = compared(tmp_path, PAIR, changes)
+    opacity = head.analysis(head.find(name).unique_id).opacity
+
+    assert name in edited
+    assert detail in opacity.detail if detail else opacity is None
+
+
+HEADER = "{% call set_sql_header(config) %}set n = N;{% endcall %} select 1 as x"
+SETS_HEADER = "{% macro set_sql_header(c) %}{{ c.set('sql_header', caller()) }}{% endmacro %}"
+NAMING = "{% macro generate_schema_name(name, node) %}s_N{% endmacro %}"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("models/a.sql", HEADER),
+        ("models/a.sql", "{{ config(alias='a_N') }} select 1 as x"),
+        ("macros/n.sql", NAMING),
+    ],
+)
+def test_headers_and_locations_are_part_of_how_a_model_is_built(tmp_path, path, text):
+    files = PAIR | {"macros/h.sql": SETS_HEADER, path: text.replace("N", "1")}
+    base, head, edited = compared(tmp_path, files, {path: text.replace("N", "2")})
+
+    before, after = (side.properties("model.shop.a").build_config for side in (base, head))
+    assert "a" in edited and before != after
+
+
+@pytest.mark.parametrize(
+    ("path", "config"),
+    [("models/a.sql", "event_time='N'"), ("models/b.sql", "partition_by={'field': 'N'}")],
+)
+def test_what_decides_the_rows_that_a_run_replaces_is_analysed(tmp_path, path, config):
+    strategy = "microbatch" if "event_time" in config else "insert_overwrite"
+    incremental = f"{{{{ config(materialized='incremental', incremental_strategy='{strategy}') }}}}"
+    files = PAIR | {"models/b.sql": incremental + PAIR["models/b.sql"]}
+    old, new = ({path: f"{{{{ config({config.replace('N', n)}) }}}}{files[path]}"} for n in "xy")
+    base, head, edited = compared(tmp_path, files | old, new)
+
+    assert "b" in edited
+    assert base.analysis("model.shop.b").steps != head.analysis("model.shop.b").steps
+
+
+@pytest.mark.parametrize(
+    ("enabled", "path", "noted"),
+    [("target.name == 'prod'", "a", True), ("var('on', false)", "a", False), ("false", "b", True)],
+)
+def test_a_model_that_only_another_environment_builds_is_named(tmp_path, enabled, path, noted):
+    files = PAIR | {"models/b.sql": f"{{{{ config(enabled={enabled}) }}}}{PAIR['models/b.sql']}"}
+    path = f"models/{path}.sql"
+    _, head, _ = compared(tmp_path, files, {path: files[path] + " limit 1"})
+
+    assert any("not checked: b." in note for note in head.shared.notes) is noted
+
+
+def test_a_misspelt_severity_is_named_until_it_is_mended(tmp_path):
+    def notes(before, after):
+        text = "models: [{name: a, columns: [{name: x, meta: {fallout: {severity: %s}}}]}]"
+        files = PAIR | {"models/m.yml": text % before}
+        base, head, _ = compared(tmp_path, files, {"models/m.yml": text % after})
+        for side in (base, head):
+            side.properties("model.shop.a")
+        return " ".join(head.shared.notes)
+
+    assert "'crtical'" in notes("critical", "crtical")
+    assert notes("crtical", "critical") == ""

@@ -45,6 +45,12 @@ def test_references():
     ("first", "second", "same"),
     [
         ("select {{ f('a', 1) }}", 'SELECT -- it\'s\n {# x #} {{- f( "a",1 ) }} /* y */', True),
+        ("{{ f(a=[1], b={1: 2}) }}", "{{ f(a=[1,], b={1: 2,},) }}", True),
+        ("{% set a = b or c %}{% if a %}", "{% set a = (b or c) %}{% if (a) %}", True),
+        ("{{ a in (b,) }}", "{{ a in (b) }}", False),
+        ("{{ f((b,)) }}", "{{ f((b)) }}", False),
+        ("{{ a == (b or c) }}", "{{ a == b or c }}", False),
+        ("{{ f((a or b) and c) }}", "{{ f(a or b and c) }}", False),
         ("select 'a'", "select 'A'", False),
         ("select '-- a'", "select '-- b'", False),
         ("{{ a }}_b", "{{ a }} _b", False),

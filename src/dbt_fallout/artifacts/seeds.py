@@ -41,6 +41,20 @@ def rows_digest(data: bytes, delimiter: str, positions: Sequence[int]) -> str:
     return f"{total:x}"
 
 
+def fault(data: bytes, delimiter: str) -> str:
+    """Why dbt cannot load it; "" if it can. It pads a short row.
+
+    >>> fault(b"k,v\\na\\nb,1,2", ",")
+    'row 2 has 3 values under 2 column names'
+    """
+    rows = _rows(data, delimiter)
+    width = len(next(rows, []))
+    for number, row in enumerate(rows, 1):
+        if len(row) > width:
+            return f"row {number} has {len(row)} values under {width} column names"
+    return ""
+
+
 def has_checksum(data: bytes, checksum: str) -> bool:
     """Whether this is the file that a manifest gave that checksum, by any version's rule."""
     unix = data.strip().replace(b"\r\n", b"\n")

@@ -66,7 +66,10 @@ def load(text: str, path: str, first_line: int = 1) -> Any:
         return _build(parser(text), path, first_line)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + first_line if error.problem_mark else None
-        raise YamlError(path, line, error.problem or "it cannot be read") from None
+        at = error.problem_mark.line if error.problem_mark else 0
+        has_tab = re.match(r" *\t", "".join(text.split("\n")[at : at + 1]))
+        problem = "it is indented with a tab, and YAML allows only spaces" if has_tab else None
+        raise YamlError(path, line, problem or error.problem or "it cannot be read") from None
     except (yaml.YAMLError, UnicodeError) as error:
         raise YamlError(path, None, str(error).splitlines()[0]) from None
 

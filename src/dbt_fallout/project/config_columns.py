@@ -1,5 +1,6 @@
 """The settings and constraints of a node that name columns."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,13 +9,23 @@ from dbt_fallout.domain.nodes import Consumer, Use
 from dbt_fallout.project.configs import Config, own_config
 from dbt_fallout.project.mentions import Mentions
 from dbt_fallout.project.package import Definition, Entry
-from dbt_fallout.project.properties import described
+from dbt_fallout.project.properties import described, hook_texts
 
 _OF_STORAGE = (
     "partition_by", "partitioned_by", "cluster_by", "clustered_by", "liquid_clustered_by",
     "bucketed_by", "zorder", "sort", "dist", "indexes", "order_by", "primary_key",
+    "properties",
 )  # fmt: skip
-_OF_MERGING = ("unique_key", "merge_update_columns")
+_OF_MERGING = ("unique_key", "merge_update_columns", "incremental_predicates", "predicates")
+_OF_TRINO = ("partitioning", "partitioned_by", "sorted_by", "bucketed_by")
+_MERGED = re.compile(r"""\bDBT_INTERNAL_(?:DEST|SOURCE)\.(\w+|"[^"]+"|`[^`]+`)""", re.I)
+_THIS = r"\{\{-?\s*this\s*-?\}\}"
+_IN_HOOKS = (
+    re.compile(rf"\bindex\b[^;]*?\bon\s+{_THIS}\s*(?:using\s+\w+\s*)?\(([^()]*)\)", re.I),
+    re.compile(rf"{_THIS}\s+add\s[^;(]*?\b(?:primary\s+key|unique)\s*\(([^()]*)\)", re.I),
+    re.compile(rf"\bdelete\s+from\s+{_THIS}\s+where\s+([^;]*)", re.I),
+)
+_DIRECTION = re.compile(r"\s+(?:asc|desc|nulls\s+(?:first|last))\b", re.I)
 _NOT_NAMES = {"check_cols": ("all",), "dist": ("all", "even", "auto"), "sort": ("auto",)}
 
 
@@ -35,6 +46,13 @@ def _keys_in_effect(definition: Definition, config: Config) -> tuple[str, ...]:
 
 
 def _expressions(key: str, value: Any) -> list[str]:
+    if key.endswith("predicates"):
+        return _MERGED.findall(" ".join(texts(value)))
+    if key == "properties":
+        return re.findall(r"'([^']+)'", " ".join(str(as_dict(value).get(k)) for k in _OF_TRINO))
+    if key == "post_hook":
+        hooks = hook_texts({key: value})
+        return [found for pattern in _IN_HOOKS for hook in hooks for found in pattern.findall(hook)]
     found = []
     for item in as_list(value):
         found += texts(item.get("field", item.get("columns")) if isinstance(item, dict) else item)
@@ -45,8 +63,10 @@ def settings(mentions: Mentions, definition: Definition) -> Iterator[Consumer]:
     directory, node = mentions.directory, definition.unique_id
     config = directory.configs.resolved(definition)
     entry = directory.configs.entry(definition) or Entry("", {}, definition.package, None)
-    for key in _keys_in_effect(definition, config):
-        if expressions := _expressions(key, config.get(key)):
+    hooks = () if config.get("materialized") == "ephemeral" else ("post_hook",)
+    for key in (*_keys_in_effect(definition, config), *hooks):
+        written = _expressions(key, config[key]) if key in config else ()
+        if expressions := [_DIRECTION.sub("", each) for each in written]:
             path, line = _place(mentions, definition, entry, key)
             if uses := tuple(dict.fromkeys(mentions.uses(node, expressions, entry, line))):
                 yield Consumer(f"config.{node}.{key}", key, "config", uses, path, line)

@@ -103,6 +103,11 @@ class Configs:
             above = [*below, self._in_code(definition)]
         return self._switched_on(definition.package, above)
 
+    def enabled_as_written(self, definition: Definition) -> list[Any]:
+        """Outside its code."""
+        below, above = self._layers(definition, mark=words.ENABLED)
+        return [layer["enabled"] for layer in (*below, *above) if "enabled" in layer]
+
     def consumer_enabled(self, kind: str, entry: Entry, name: str, own: Config) -> bool:
         """For a test, exposure or the like that this entry declares."""
         projects = (self._packages.by_name[entry.package].project, self._packages.root.project)

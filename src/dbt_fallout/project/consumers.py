@@ -61,6 +61,9 @@ class Consumers:
                 yield entry
                 if entry.section == "semantic_models":
                     yield from semantics.metrics_over(self._mentions, entry)
+            if naming := self._directory.usage.macros_with(f"@{name}"):
+                for package in self._directory.packages.with_files:
+                    yield from package.testing_with(naming)
 
     def declared_by(self, entry: Entry) -> list[Consumer]:
         # Packages keep their entries, so each has one identity for as long as we live.

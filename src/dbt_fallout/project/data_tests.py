@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from dbt_fallout.artifacts.loose import LINE, as_dict, as_list, as_text, dicts, is_on, plain
 from dbt_fallout.domain.nodes import Consumer, Use
 from dbt_fallout.project.cache import digest
+from dbt_fallout.project.generic_bodies import body_uses
 from dbt_fallout.project.mentions import Mentions
 from dbt_fallout.project.package import Entry
 
@@ -114,6 +115,7 @@ def _uses(mentions: Mentions, entry: Entry, test: GenericTest, node: str) -> Ite
             [node, *others[:1]] if key in _OF_BOTH_MODELS else [others[0] if of_other else node]
         )
         found += [use for each in subjects for use in mentions.uses(each, value, entry, line)]
+    found += body_uses(mentions, entry, test.type, node, line)
     yield from found
     with_columns = {use.node for use in found}
     yield from (Use(each, None, line) for each in (node, *others) if each not in with_columns)

@@ -40,9 +40,10 @@ class Directory:
         self.relations = Relations(manifest, environment, packages, self.configs)
         self.earlier: Directory | None = None
         """The revision that this one is compared with, which knows the ids of what is gone."""
+        self.is_earlier = False
         self.borrowed: dict[str, bytes] = {}
         """For another build: the files of its seeds, and the `content` of its sources."""
-        self._shared = shared
+        self.shared = shared
         self._enabled: dict[Definition, bool] = {}
         self._definitions: dict[str, Definition | None] = {}
         self._nodes: dict[str, Node] = {}
@@ -111,7 +112,7 @@ class Directory:
         if was_here or not self.packages.uninstalled:
             return True
         names = ", ".join(self.packages.uninstalled)
-        self._shared.note(f"Refs into {names} cannot be checked until `dbt deps` has run.")
+        self.shared.note(f"Refs into {names} cannot be checked until `dbt deps` has run.")
         return False
 
     def is_foreign(self, unique_id: str) -> bool:
@@ -253,7 +254,7 @@ class Directory:
 
     @cached_property
     def _parser(self) -> SqlSource:
-        return SqlSource(ParsingHost(self), self._shared.cache)
+        return SqlSource(ParsingHost(self), self.shared.cache)
 
 
 class ParsingHost:

@@ -1,6 +1,5 @@
 """The nodes that may differ between two revisions, from the files that do."""
 
-from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from dbt_fallout.artifacts.loose import LINE, plain, strings_in
@@ -11,7 +10,7 @@ from dbt_fallout.project.configs import project_layers
 from dbt_fallout.project.file_package import FilePackage
 from dbt_fallout.project.layout import stem
 from dbt_fallout.project.package import Definition, Entry
-from dbt_fallout.project.usage import called_as, scoped_vars
+from dbt_fallout.project.usage import NAMING_MACROS, called_as, scoped_vars
 
 if TYPE_CHECKING:
     from dbt_fallout.project.revision import Revision
@@ -47,6 +46,7 @@ class Edits:
         used = self._follow(self._words)
         self._compare_configs(used)
         self._follow_refs()
+        self._follow_event_times()
         if self._describes_differently:
             self._follow({"graph"}, macros_differ=False)
         return self._ids
@@ -126,8 +126,8 @@ class Edits:
                 self._add_entries(
                     side, [e for word in sorted(found) for e in package.entries(word)]
                 )
-                self._add_entries(side, list(_testing_with(package, start)))
-            if any(word.startswith("materialization_") for word in found):
+                self._add_entries(side, package.testing_with(start))
+            if any(word.startswith("materialization_") or word in NAMING_MACROS for word in found):
                 self._add(side, side.directory.everything)
         return used
 
@@ -191,6 +191,12 @@ class Edits:
                     if meant[0] and meant[1]:
                         self._add(side, side.readers.of(definition.unique_id))
 
+    def _follow_event_times(self) -> None:
+        """dbt filters what a microbatch model reads by each parent's `event_time`."""
+        for unique_id in sorted({each.unique_id for each in self._touched}):
+            if len({side.queries.event_time(unique_id) for side in self._sides}) > 1:
+                self._add(self._sides[1], self._sides[1].readers.of(unique_id))
+
     def _add(self, side: "Revision", definitions: list[Definition]) -> None:
         side.directory.read_ahead(definitions)
         for definition in definitions:
@@ -232,13 +238,3 @@ def _config_text(package: FilePackage, path: str) -> list[str]:
 
 def _uses(written: object, used: set[str]) -> bool:
     return bool(used) and not used.isdisjoint(words.value_words("\n".join(strings_in(written))))
-
-
-def _testing_with(package: FilePackage, macros: set[str]) -> Iterator[Entry]:
-    """The entries that may apply one of these macros as a generic test."""
-    tests = [name.removeprefix("test_") for name in macros if name.startswith("test_")]
-    for path in package.layout.others.get("yaml", ()) if tests else ():
-        file = package.property_file(path)
-        for item, lines in file.items() if any(test in file.text for test in tests) else ():
-            if any(test in str(item.data()) for test in tests):
-                yield package.unpack(path, item, lines)

@@ -205,6 +205,18 @@ class FilePackage:
                 self._entries[word] += self.entries(words.COMPUTED_NAME)
         return self._entries[word]
 
+    def testing_with(self, macros: Iterable[str]) -> list[Entry]:
+        """The entries that may apply one of these macros as a generic test."""
+        tests = [name.removeprefix("test_") for name in macros if name.startswith("test_")]
+        files = ((p, self.property_file(p)) for p in self.layout.others.get("yaml", ()) if tests)
+        return [
+            self.unpack(path, item, lines)
+            for path, file in files
+            if any(test in file.text for test in tests)
+            for item, lines in file.items()
+            if any(test in str(item.data()) for test in tests)
+        ]
+
     @cached_property
     def _oddly_named(self) -> list[str]:
         return self._holding(words.COMPUTED_NAME, yaml=True)

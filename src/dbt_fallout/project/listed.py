@@ -92,6 +92,11 @@ class Listed:
         key = (digest(data), delimiter, positions)
         return self._shared.cached("seed", key, str, lambda: seeds.rows_digest(data, *key[1:]))
 
+    def seed_fault(self, definition: Definition) -> str:
+        """Why dbt cannot load it; "" if it can."""
+        key = (digest(data := self.data(definition) or b""), self._delimiter(definition))
+        return self._shared.cached("seed fault", key, str, lambda: seeds.fault(data, key[1]))
+
     def checksum(self, unique_id: str) -> str:
         checksum = self._directory.manifest.details(unique_id).get("checksum")
         return str(as_dict(checksum).get("checksum", ""))

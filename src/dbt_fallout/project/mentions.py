@@ -22,7 +22,7 @@ class Mentions:
     def __init__(self, directory: Directory, shared: Shared, dialect: str) -> None:
         self.directory = directory
         self.dialect = dialect
-        self._shared = shared
+        self.shared = shared
 
     def nodes(self, value: object, entry: Entry) -> list[str]:
         """The nodes that `ref('orders')` and the like name, anywhere in a value."""
@@ -56,4 +56,4 @@ class Mentions:
 
             return list(column_names(expression, self.dialect) or ())
 
-        return self._shared.cached("columns", (expression, self.dialect), list[str], parse)
+        return self.shared.cached("columns", (expression, self.dialect), list[str], parse)

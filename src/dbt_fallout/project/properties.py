@@ -19,6 +19,7 @@ _NOT_ABOUT_BUILDING = frozenset((
     "meta", "persist_docs", "query_tag", "quoting", "schema", "schema_origin", "static_analysis",
     "tags", "target_database", "target_schema",
 ))  # fmt: skip
+_LOCATING = ("database", "schema", "alias", "target_database", "target_schema")
 _DEFAULTS = {
     "delimiter": ",",
     "lookback": 1,
@@ -79,6 +80,8 @@ def read_properties(directory: Directory, definition: Definition, dialect: str) 
             properties = _column(directory, definition, entry, column, dialect)
             columns[properties.name] = properties
     meta = as_dict(config.get("meta"))
+    for each in (meta, *(column.meta for column in columns.values())):
+        _check_severity(directory, definition, each)
     contract = as_dict(config.get("contract") or data.get("contract"))
     return Properties(
         description=_description(directory, definition, data.get("description"), None),
@@ -90,10 +93,19 @@ def read_properties(directory: Directory, definition: Definition, dialect: str) 
         meta=meta,
         tags=tuple(dict.fromkeys(texts(config.get("tags")))),
         columns=columns,
-        build_config=_build_config(directory, config),
+        build_config=_build_config(directory, config) | _location(directory, definition, config),
         path=entry.path if entry else None,
         line=entry.line(data) if entry else None,
     )
+
+
+def _check_severity(directory: Directory, definition: Definition, meta: dict[str, Any]) -> None:
+    written = as_dict(meta.get("fallout")).get("severity") if meta else None
+    if written and not declared_severity(meta) and not directory.is_earlier:
+        directory.shared.note(
+            f"{definition.name} has the severity {str(written)[:40]!r} under meta.fallout, which "
+            "guards nothing. Write critical or low_impact."
+        )
 
 
 def _column(
@@ -157,6 +169,15 @@ def _build_config(directory: Directory, config: Config) -> Config:
     if sources := directory.usage.reached_from("\n".join(map(str, calls))) if calls else None:
         kept["macros"] = sources
     return kept
+
+
+def _location(directory: Directory, definition: Definition, config: Config) -> Config:
+    """What names its relation. Two builds are expected to differ there, and two revisions not."""
+    if directory.shared.compares_builds or definition.kind not in ("model", "seed", "snapshot"):
+        return {}
+    parts = [f"{key}: {config[key]}" for key in _LOCATING if config.get(key)]
+    parts += filter(None, [directory.usage.naming_digest])
+    return {"location": parts} if parts else {}
 
 
 def _is_unset(value: object) -> bool:

@@ -20,7 +20,7 @@ from dbt_fallout.project.directory import Directory
 from dbt_fallout.project.package import Definition
 from dbt_fallout.project.properties import column_name, hook_texts
 from dbt_fallout.project.rendering import SqlSource
-from dbt_fallout.templating.dbt_sql import unwrapped
+from dbt_fallout.templating.dbt_sql import is_stub, unwrapped
 from dbt_fallout.templating.lexing import sql_tokens
 
 _SNAPSHOT_COLUMNS = ("dbt_scd_id", "dbt_updated_at", "dbt_valid_from", "dbt_valid_to")
@@ -28,7 +28,10 @@ _INCREMENTAL_OPTIONS = (
     "incremental_strategy", "incremental_predicates", "predicates", "merge_update_columns",
     "merge_exclude_columns",
 )  # fmt: skip
-_MICROBATCH_OPTIONS = ("event_time", "begin", "batch_size")
+_OPTIONS_OF = {
+    "microbatch": ("event_time", "begin", "batch_size", "parents' event_time"),
+    "insert_overwrite": ("partition_by", "partitioned_by", "partitions"),
+}
 _CONFIG_READ = re.compile(r"""config\.(?:meta_)?get\(\s*["'](\w+)""")
 PYTHON = Opacity("unresolved", "python_model", "it is a Python model")
 FOREIGN = Opacity("no_column_info", "other", "it belongs to another dbt project")
@@ -79,6 +82,10 @@ class Queries:
         if resource and resource.language == "python":
             return self._python(definition, text)
         compiled = directory.manifest.compiled(definition.unique_id)
+        if compiled and text and is_stub(compiled.compiled_code):
+            rendered = self.source.get(self.template(definition))
+            if rendered.sql and rendered.route != "compiled":
+                return rendered
         if compiled is None and not text:
             return Rendered(None, parents=parents, opacity=_without_code(definition))
         if compiled is None or (text and (directory.packages.renders or "is_incremental" in text)):
@@ -136,9 +143,25 @@ class Queries:
             rendered.sql,
             self.dialect,
             tuple(dict.fromkeys(self._relations(definition, rendered))),
-            _incremental(config, rendered) if is_incremental else None,
+            self._incremental(config, rendered) if is_incremental else None,
             _snapshot(config, self.dialect) if definition.kind == "snapshot" else None,
         )
+
+    def event_time(self, unique_id: str) -> str | None:
+        definition = self._directory.definition(unique_id)
+        config = self._directory.configs.resolved(definition) if definition else {}
+        return as_text(config.get("event_time"))
+
+    def _incremental(self, config: Config, rendered: Rendered) -> Incremental:
+        strategy = config.get("incremental_strategy")
+        if strategy == "microbatch":
+            times = {self.event_time(parent.unique_id) for parent in rendered.parents}
+            # A manifest spells the date that batches begin on with a time, and YAML does not.
+            begin = (as_text(config.get("begin")) or "")[:10]
+            config = config | {"begin": begin, "parents' event_time": sorted(filter(None, times))}
+        options = _options(config, _INCREMENTAL_OPTIONS + _OPTIONS_OF.get(str(strategy), ()))
+        keys = tuple(texts(config.get("unique_key")))
+        return Incremental(rendered.incremental_sql, keys, options)
 
     def _relations(self, definition: Definition, rendered: Rendered) -> Iterator[tuple[str, str]]:
         sql = f"{rendered.sql}\n{rendered.incremental_sql or ''}"
@@ -193,15 +216,11 @@ def _without_code(definition: Definition) -> Opacity:
 
 
 def _options(config: Config, keys: tuple[str, ...]) -> str:
-    return "; ".join(f"{key}: {config[key]}" for key in keys if config.get(key))
+    return "; ".join(f"{key}: {_ordered(config[key])}" for key in keys if config.get(key))
 
 
-def _incremental(config: Config, rendered: Rendered) -> Incremental:
-    microbatch = _MICROBATCH_OPTIONS if config.get("incremental_strategy") == "microbatch" else ()
-    # A manifest spells the date that batches begin on with a time, and YAML does not.
-    config = config | {"begin": (as_text(config.get("begin")) or "")[:10]}
-    options = _options(config, _INCREMENTAL_OPTIONS + microbatch)
-    return Incremental(rendered.incremental_sql, tuple(texts(config.get("unique_key"))), options)
+def _ordered(value: Any) -> Any:
+    return dict(sorted(value.items())) if isinstance(value, dict) else value
 
 
 def _snapshot(config: Config, dialect: str) -> Snapshot:

@@ -1,5 +1,6 @@
 """Who may read a node, found by searching text rather than by rendering it."""
 
+import re
 from functools import cached_property, partial
 
 from dbt_fallout.artifacts.loose import strings_in
@@ -9,6 +10,7 @@ from dbt_fallout.project.package import KINDS, Definition
 from dbt_fallout.project.progress import Progress
 from dbt_fallout.project.queries import Queries
 
+_BY_TARGET = re.compile(r"\benabled\s*=(?!=).*\btarget\.name")
 _COMPUTING = (words.COMPUTED_REF, "graph", "get_relation")
 
 
@@ -33,6 +35,18 @@ class Readers:
             enabled = set(self._directory.enabled_among(self._candidates(unique_id)))
             self._found[unique_id] = sorted(d for d in enabled if d.unique_id != unique_id)
         return self._found[unique_id]
+
+    def only_elsewhere(self, unique_id: str) -> list[Definition]:
+        """The models that name it, and that are disabled by the name of the target."""
+        directory = self._directory
+        named = directory.usage.users(f"@{name}" for name in ref_names(directory, unique_id))
+        disabled = (d for d in named if d.kind == "model" and not directory.exists(d.unique_id))
+        return [
+            each
+            for each in disabled
+            if _BY_TARGET.search(directory.code(each).text)
+            or "target.name" in str(directory.configs.enabled_as_written(each))
+        ]
 
     def _candidates(self, unique_id: str) -> list[Definition]:
         directory = self._directory

@@ -29,7 +29,7 @@ from dbt_fallout.templating.scan import leading_config, references
 if TYPE_CHECKING:
     from dbt_fallout.project.compile import Compiler
 
-_SETS_CONFIG = re.compile(r"\bconfig\s*(\(|\.set\b)")
+_SETS_CONFIG = re.compile(r"\bconfig\s*(\(|\.set\b)|set_sql_header")
 _COMPILE = "Run `dbt compile`, or pass --compile."
 _REMEDIES = {
     "warehouse": _COMPILE,

@@ -250,7 +250,7 @@ class Revision:
         )
 
     def edited_since(self, base: Project) -> Sequence[str]:
-        from dbt_fallout.project import upgrades
+        from dbt_fallout.project import refusals, upgrades
         from dbt_fallout.project.edits import Edits
 
         if not isinstance(base, Revision):
@@ -259,9 +259,11 @@ class Revision:
         ids = {each for each in assumed if self._assumed.get(each) != base._assumed.get(each)}
         if base.directory is not self.directory:
             self.directory.earlier = base.directory
+            base.directory.is_earlier, self.directory.is_earlier = True, False
             if base.directory.packages.tree and self.directory.packages.tree:
                 ids |= Edits(base, self).nodes()
-                self._doubts = upgrades.doubts(base, self)
+                self._doubts = refusals.refusals(base, self, ids) | upgrades.doubts(base, self)
+                refusals.note_hidden(base, self, ids)
             else:
                 from dbt_fallout.project.other_build import differing
 

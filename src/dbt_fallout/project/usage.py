@@ -12,9 +12,11 @@ from dbt_fallout.project.cache import digest
 from dbt_fallout.project.package import Definition, Package
 from dbt_fallout.project.packages import Packages
 from dbt_fallout.project.shared import Shared
+from dbt_fallout.templating.lexing import code_digest
 
+NAMING_MACROS = ("generate_alias_name", "generate_database_name", "generate_schema_name")
 _Holders = dict[str, list[str]]
-_CONFIG_CALL = r"config\s*(?:\(|\.\s*set\b)"
+_CONFIG_CALL = r"config\s*(?:\(|\.\s*set\b)|set_sql_header"
 
 
 def called_as(macro_name: str) -> set[str]:
@@ -79,6 +81,10 @@ class Usage:
     def _own_holders(self) -> list[_Holders]:
         return [self._var_holders, *map(self._holders, self._own)]
 
+    def macros_with(self, word: str) -> list[str]:
+        """The names of the macros outside dbt that hold this word themselves."""
+        return [name for table in self._own_holders[1:] for name in table.get(word, ())]
+
     def leading_to(self, start: Iterable[str], *, through_dbt: bool = False) -> set[str]:
         """These words, and the names of the macros and vars that use them at any remove.
 
@@ -123,6 +129,11 @@ class Usage:
         )
 
     @cached_property
+    def naming_digest(self) -> str:
+        """Of the project's own macros that name relations; "" if it has none."""
+        return self.reached_from(f"{{{{ {' '.join(NAMING_MACROS)} }}}}")
+
+    @cached_property
     def _digest(self) -> str:
         settings = self._packages.settings
         return digest([p.macros_digest for p in self._own], settings.vars, settings.cli_vars)
@@ -151,4 +162,4 @@ class Usage:
 
 
 def _read(source: str) -> tuple[str, set[str]]:
-    return digest(source.split()), words.code_words(source)
+    return code_digest(source), words.code_words(source)

@@ -91,7 +91,10 @@ class Workspace:
         packages = Packages(self._shared, built, self._environment, None, here.directory.packages)
         directory = Directory(self._shared, built, self._environment, packages)
         evidence = Evidence(Cache(), _Build(built, lambda: packages))
-        other = Revision(self._shared, directory, Catalog(files.catalog, cache), evidence)
+        # A catalog on one side alone would pass for a change to every source's columns.
+        has_both = files.catalog and self._files.catalog
+        catalog_there = Catalog(files.catalog, cache) if has_both else self._catalog
+        other = Revision(self._shared, directory, catalog_there, evidence)
         borrow(other, here)
         return other
 

@@ -11,6 +11,7 @@ _OPENING = re.compile(r"\{[{%#]")
 _INSIDE_TAG = re.compile(rf"{STRING}|%\}}|[{{}}]", re.S)
 _RAW = re.compile(r"\{%[-+]?\s*raw\s*-?%\}.*?\{%[-+]?\s*endraw\s*[-+]?%\}", re.S)
 _TAG_TOKEN = re.compile(rf"{STRING}|\w+|\S", re.S)
+_OPERATORS = frozenset(("and", "do", "elif", "else", "if", "in", "not", "or"))
 _KEYWORD = re.compile(r"\w*")
 
 # A backslash escapes a quote only in some dialects; `'it\'s'` and `'\'` are told apart by
@@ -125,11 +126,40 @@ def code_digest(text: str) -> str:
     for piece in pieces(text):
         if piece.kind in ("value", "block"):
             # Listed apart from the SQL, as a tag inside an SQL comment still runs.
-            tags.append([_requoted(token) for token in _TAG_TOKEN.findall(piece.inside)])
+            tags.append(_unformatted([_requoted(t) for t in _TAG_TOKEN.findall(piece.inside)]))
             sql.append(f"_tag{len(tags)}_" if piece.kind == "value" else f" _tag{len(tags)}_ ")
         elif piece.kind != "comment":
             sql.append(piece.text)
     return digest(tags, sql_tokens("".join(sql)))
+
+
+def _unformatted(tokens: list[str]) -> list[str]:
+    """Without the trailing commas, and the brackets around a whole value, that formatters add."""
+    dropped: set[int] = set()
+    opened: list[tuple[int, list[int]]] = []
+    for at, token in enumerate(tokens):
+        if token in ("(", "[", "{"):
+            opened.append((at, []))
+        elif token == "," and opened:
+            opened[-1][1].append(at)
+        elif token in (")", "]", "}") and opened:
+            start, commas = opened.pop()
+            before = tokens[start - 1] if start else "("
+            is_called = before in (")", "]") or (before.isidentifier() and before not in _OPERATORS)
+            # In `(a,)` and `b[a,]` the comma makes a tuple.
+            is_tuple = len(commas) == 1 and is_called == (token == "]") and token != "}"
+            if commas[-1:] == [at - 1] and not is_tuple:
+                dropped.add(at - 1)
+            elif token == ")" and not commas and at > start + 1 and _is_whole(tokens, start, at):
+                dropped.update((start, at))
+    return [token for at, token in enumerate(tokens) if at not in dropped]
+
+
+def _is_whole(tokens: list[str], start: int, end: int) -> bool:
+    """Whether no operator stands on either side of these brackets."""
+    before, after = " ".join(tokens[max(start - 2, 0) : start]), "".join(tokens[end + 1 : end + 2])
+    opens = before in ("", "if", "elif") or re.search(r"(?:[(\[,:]|\w =)$", before) is not None
+    return opens and after in ("", ",", ")", "]", "}")
 
 
 def _requoted(token: str) -> str:

@@ -1,0 +1,84 @@
+"""Edits that dbt would refuse before it runs any SQL, and edits that this environment hides."""
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
+
+from dbt_fallout.artifacts.loose import as_text
+from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.project.package import Definition
+
+if TYPE_CHECKING:
+    from dbt_fallout.project.revision import Revision
+
+_REFABLE = ("model", "seed", "snapshot")
+_NAMES_SHOWN = 3
+
+
+def refusals(base: "Revision", head: "Revision", edited: Collection[str]) -> dict[str, Opacity]:
+    """The nodes that dbt refuses at `head`, and did not at `base`."""
+    found = {}
+    for unique_id in sorted(edited):
+        if new := dict(_refused(head, unique_id)):
+            old = dict(_refused(base, unique_id))
+            found.update({node: why for node, why in new.items() if node not in old})
+    return found
+
+
+def _refused(side: "Revision", unique_id: str) -> Iterator[tuple[str, Opacity]]:
+    directory = side.directory
+    definition = directory.definition(unique_id)
+    if definition is None or definition.kind not in _REFABLE or directory.is_built(definition):
+        return
+    if twin := _twin(side, definition):
+        detail = f"dbt refuses two nodes of one name, in {definition.path} and {twin.path}"
+        yield unique_id, Opacity("unresolved", "other", detail, "Rename or disable one of them.")
+    if definition.kind == "seed":
+        if fault := side.listed.seed_fault(definition):
+            yield unique_id, Opacity("unresolved", "other", fault, "Mend the file.")
+        return
+    parents = (directory.definition(p.unique_id) for p in side.queries.rendered(definition).parents)
+    pairs = [(definition, parent) for parent in parents if parent]
+    if _is_private(side, definition):
+        readers = (reader for reader in side.readers.of(unique_id) if reader.kind != "test")
+        pairs += [(r, definition) for r in readers if unique_id in side.parents(r.unique_id)]
+    for reader, parent in pairs:
+        if _is_private(side, parent) and _group(side, parent) not in (None, _group(side, reader)):
+            detail = f"it reads {parent.name}, which is private to the group {_group(side, parent)}"
+            remedy = "Put it in that group, or widen that model's access."
+            yield reader.unique_id, Opacity("unresolved", "other", detail, remedy)
+
+
+def _twin(side: "Revision", definition: Definition) -> Definition | None:
+    named = side.directory.packages.by_name[definition.package].named(definition.name)
+    twins = (d for d in named if d.kind in _REFABLE and d.version == definition.version)
+    return next((d for d in twins if d != definition and side.directory.enabled(d)), None)
+
+
+def _is_private(side: "Revision", definition: Definition) -> bool:
+    configs = side.directory.configs
+    return definition.kind == "model" and configs.resolved(definition).get("access") == "private"
+
+
+def _group(side: "Revision", definition: Definition) -> str | None:
+    return as_text(side.directory.configs.resolved(definition).get("group"))
+
+
+def note_hidden(base: "Revision", head: "Revision", edited: Collection[str]) -> None:
+    """Names the models that the edit may bear on, and that only another environment builds."""
+    hidden = set()
+    for unique_id in edited:
+        if head.directory.definition(unique_id):
+            hidden.update(d.name for d in head.readers.only_elsewhere(unique_id))
+        elif not base.directory.definition(unique_id):
+            sides = [
+                [side.directory.code(d).text for d in side.directory.defined(unique_id)]
+                for side in (base, head)
+            ]
+            if all(sides) and sides[0] != sides[1]:
+                hidden.add(head.directory.defined(unique_id)[0].name)
+    if hidden:
+        more = f" and {len(hidden) - _NAMES_SHOWN} more" if len(hidden) > _NAMES_SHOWN else ""
+        head.shared.note(
+            f"Disabled here, and so not checked: {', '.join(sorted(hidden)[:_NAMES_SHOWN])}{more}. "
+            "Check with the --vars, or the policy's `target`, that enable them."
+        )
