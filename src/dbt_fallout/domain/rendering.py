@@ -100,7 +100,7 @@ class Host(Protocol):
         """Names and types, by this revision's lineage, else the catalog; None unless all known."""
 
     def graph(self) -> Mapping[str, Any]:
-        """dbt's `graph`, without the `DESCRIBED` fields. It costs as much as the project is large."""
+        """dbt's `graph` without the `DESCRIBED` fields. Its cost grows with the project."""
 
     def described(self, unique_id: str, field: str) -> Any:
         """One of the `DESCRIBED` fields of a node in `graph`."""

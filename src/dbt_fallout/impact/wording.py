@@ -25,11 +25,9 @@ def definition(project: Project, side: Side, name: str) -> str | None:
     output = side.output(name)
     if output is None or output.expression:
         return output.expression if output else None
-    nodes = ((project.node(edge.node), edge) for edge in output.inputs if edge.kind in DIRECT)
-    return (
-        ", ".join(f"{node.name if node else edge.node}.{edge.column}" for node, edge in nodes)
-        or None
-    )
+    copied = (edge for edge in output.inputs if edge.kind in DIRECT)
+    nodes = ((project.node(edge.node), edge.column) for edge in copied)
+    return ", ".join(f"{node.name}.{column}" if node else column for node, column in nodes) or None
 
 
 def describe(
