@@ -10,6 +10,7 @@ from dbt_fallout import __version__
 from dbt_fallout.cli.main import COMMANDS, main
 from dbt_fallout.report import answers
 from dbt_fallout.report.terminal import Terminal
+from tests.support.repos import PROJECT, new_repo, under
 from tests.support.shop import Shop, environment
 
 HEAVY = {"argparse", "msgspec", "yaml", "sqlglot", "jinja2", "json", "rich", "tabulate"}
@@ -166,10 +167,28 @@ def test_a_change_by_a_macro_points_at_the_macro(shop):
     shop.edit("macros/unit.sql", "100", "10")
     shop.stage()
     for form in ("text", "markdown"):
-        assert "unchanged; see macros/unit.sql" in shop.fallout("check", "--format", form).out
+        assert "unchanged. Edited: macros/unit.sql" in shop.fallout("check", "--format", form).out
     shop.edit("models/staging/stg_payments.sql", "amount / ", "amount * ")
     shop.stage()
     assert "unchanged" not in shop.fallout("check").out
+
+
+def test_an_edited_model_of_a_local_package_is_not_called_unchanged(tmp_path):
+    repo = new_repo(tmp_path / "repo", under("package"))
+    app = {
+        "app/dbt_project.yml": "name: app\n",
+        "app/packages.yml": "packages: [{local: ../package}]",
+    }
+    repo.save(app, "Install the package")
+    edits = {
+        "package/models/a.sql": PROJECT["models/a.sql"].replace("2 as", "20 as"),
+        "app/x.yml": "",
+    }
+    repo.save(edits, "Edit it")
+    (repo.path / "app/target").mkdir()
+    (repo.path / "app/target/manifest.json").write_bytes(b'{"nodes": {}}')
+    result = repo.fallout("check", "--base", "HEAD~1", "--project-dir", "app")
+    assert "package/models/a.sql" in result.out and "unchanged" not in result.out
 
 
 def test_an_ascii_terminal(blocked):

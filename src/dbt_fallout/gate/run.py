@@ -24,6 +24,7 @@ from dbt_fallout.gate.records import (
 from dbt_fallout.gate.rules import findings_of, importance
 from dbt_fallout.gate.verdict import Finding, Verdict
 from dbt_fallout.gate.wording import place
+from dbt_fallout.git.trees import GitTree
 from dbt_fallout.project.sides import Sides
 
 
@@ -129,10 +130,10 @@ def _compared(sides: Sides, options: Options, policies: Policies, empty: Verdict
 
 
 def _edited(sides: Sides) -> frozenset[str]:
-    if sides.base_tree is None or sides.head_tree is None:
-        return frozenset()
-    differing = sides.base_tree.files().items() ^ sides.head_tree.files().items()
-    return frozenset(path for path, _ in differing)
+    base, head = sides.base_tree, sides.head_tree
+    if isinstance(base, GitTree) and isinstance(head, GitTree):
+        return frozenset(head.edited_since(base))
+    return frozenset()
 
 
 def _acknowledged(

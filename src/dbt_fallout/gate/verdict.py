@@ -84,7 +84,7 @@ class Verdict(Struct, frozen=True):
     """What was compared, in words."""
     notes: tuple[str, ...] = ()
     edited: frozenset[str] = frozenset()
-    """The project's files that differ, where git tells."""
+    """The files that differ, from the repository's root; empty where git does not tell."""
 
     @property
     def outcome(self) -> Outcome:

@@ -59,7 +59,7 @@ def headline(change: Change) -> str:
 
 def place(folder: str, path: str | None, line: int | None = None) -> str:
     """`file:line` from the repository's root, as far as it is known."""
-    if path is None:
+    if not path:
         return ""
     return from_root(folder, path) + (f":{line}" if line else "")
 

@@ -42,6 +42,10 @@ class GitTree:
         contents = self._revision.repository.blobs.read_many(keys.values())
         return {path: contents[key] for path, key in keys.items()}
 
+    def edited_since(self, base: "GitTree") -> list[str]:
+        """What differs anywhere in the repository, from its root: a local package counts too."""
+        return base._revision.differences(self._revision)
+
     def subtree(self, folder: str) -> "GitTree | None":
         """Another folder at the same revision, such as `../shared`; None if it has no files."""
         place = links.join(self._folder, folder)

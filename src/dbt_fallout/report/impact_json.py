@@ -68,7 +68,7 @@ def _summary(verdicts: list[Verdict]) -> Json:
 
 
 def _path(verdict: Verdict, path: str | None) -> str | None:
-    return None if path is None else verdict.in_repository(path)
+    return verdict.in_repository(path) if path else None
 
 
 def _finding(finding: Finding, verdict: Verdict) -> Json:

@@ -1,5 +1,6 @@
 """A verdict arranged for reading: each change with its findings and all that it reaches."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from dbt_fallout.gate.verdict import RULES, Acknowledged, Finding, Verdict
 
 _SEVERITIES = ("critical", "filter", "low_impact")
 _LONGEST_PATH = 6
+_SOURCE = re.compile(r"(?<!/fallout)(?<!profiles)\.(sql|ya?ml)$")
 _READER_TITLES = {
     "broken-reference": "cannot be resolved",
     "broken-contract": "does not match its contract",
@@ -173,6 +175,7 @@ def _stories(verdict: Verdict) -> list[Story]:
 
     def start(change: Change) -> Story:
         place = wording.place(verdict.folder, change.path, change.line)
+        untouched = change.path and verdict.in_repository(change.path) not in verdict.edited
         return Story(
             wording.headline(change),
             place,
@@ -181,7 +184,7 @@ def _stories(verdict: Verdict) -> list[Story]:
             verdict.folder,
             [],
             by_change.get(change, []),
-            edited_instead=elsewhere if change.path and change.path not in verdict.edited else "",
+            edited_instead=elsewhere if untouched else "",
         )
 
     def start_reader(finding: Finding) -> Story:
@@ -201,13 +204,17 @@ def _stories(verdict: Verdict) -> list[Story]:
 
 
 def _edited_elsewhere(verdict: Verdict) -> str:
-    explained = {change.path for change in verdict.impact.changes if change.path}
+    """The edited files that hold no change of their own, SQL first."""
+    explained = {verdict.in_repository(c.path) for c in verdict.impact.changes if c.path}
     paths = sorted(
-        verdict.in_repository(path)
-        for path in verdict.edited - explained
-        if path.endswith((".sql", ".yml", ".yaml")) and not path.startswith((".", "fallout."))
+        (
+            path
+            for path in verdict.edited - explained
+            if _SOURCE.search(f"/{path}") and "/." not in f"/{path}"
+        ),
+        key=lambda path: (not path.endswith(".sql"), not path.endswith("dbt_project.yml"), path),
     )
-    return f"That file is unchanged; see {wording.listing(paths, 2)}." if paths else ""
+    return f"That file is unchanged. Edited: {wording.listing(paths, 2)}" if paths else ""
 
 
 def _importance(story: Story) -> tuple[int, int]:
