@@ -193,6 +193,8 @@ def test_a_rendering_follows_just_the_fields_of_graph_that_it_read(tmp_path, mon
         ("{{ graph.nodes[x].meta }}", {"models/m.yml": "models: [{name: a, meta: {k: 2}}]"}, False),
         ("{{ var('v', 1) }}", {"dbt_project.yml": "name: shop\nvars: {v: 2}"}, False),
         ("{{ f() }}", {"macros/f.sql": "{% macro f() %}2{% endmacro %}"}, False),
+        ("{{ f() }}", {"macros/g.sql": "{% macro g() %}2{% endmacro %}"}, True),
+        ("{{ context['g']() }}", {"macros/g.sql": "{% macro g() %}2{% endmacro %}"}, False),
         ("1", {"models/a.sql": "select 2"}, False),
     ],
 )
@@ -202,6 +204,7 @@ def test_branches_match_only_where_nothing_that_they_may_read_differs(
     files = {"models/a.sql": f"select 1 {{% if var('on', 0) %}}, {branch}{{% endif %}}"}
     with workspace(tmp_path) as opened:
         base, head = opened.at(tree(files)), opened.at(tree(files | edit))
+        head.edited_since(base)
         assert head.branches_match(base, "model.shop.a") is matches
 
 

@@ -208,3 +208,11 @@ def test_a_misspelt_severity_is_named_until_it_is_mended(tmp_path):
 
     assert "'crtical'" in notes("critical", "crtical")
     assert notes("crtical", "critical") == ""
+
+
+def test_a_materialization_that_calls_macros_by_name_does_not_make_every_model_edited(tmp_path):
+    files = PAIR | {
+        "macros/m.sql": "{% materialization m, default %}{{ context[x] }}{% endmaterialization %}",
+        "models/c.sql": "select {{ context['f']() }}",
+    }
+    assert compared(tmp_path, files, {"macros/f.sql": "{% macro f() %}{% endmacro %}"})[2] == ["c"]

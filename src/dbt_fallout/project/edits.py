@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from dbt_fallout.project.revision import Revision
 
 _CONSUMER_KINDS = ("test", "unit_test", "exposure", "metric", "semantic_model")
+_NOT_IN_GRAPH = ("macro", "doc", "fixture")
 _ANY_MACRO = "context"
 """Jinja can call a macro by a computed name, as in `context[name]`."""
 
@@ -28,6 +29,8 @@ class Edits:
         self._ids: set[str] = set()
         self._words: set[str] = set()
         """Macros and vars that differ."""
+        self.with_other_macros: set[str] = set()
+        """The nodes whose code may use one of them."""
         self._touched: set[Definition] = set()
         self._describes_differently = False
 
@@ -57,15 +60,15 @@ class Edits:
                 for path in package.layout.others.get("yaml", ()):
                     package.property_file(path).items()
                     package.property_file(path).raise_if_broken()
-        return {node.unique_id for side in self._sides for node in side.nodes()}
+        self.with_other_macros = {node.unique_id for side in self._sides for node in side.nodes()}
+        return set(self.with_other_macros)
 
     def _compare_files(self, before: FilePackage, after: FilePackage) -> None:
         differing = {path for path, _ in before.tree.files().items() ^ after.tree.files().items()}
         if before.layout is not after.layout:
-            differing |= {
-                path for path, _ in before.layout.roles.items() ^ after.layout.roles.items()
-            }
-            self._describes_differently = True
+            moved = before.layout.roles.items() ^ after.layout.roles.items()
+            differing |= {path for path, _ in moved}
+            self._describes_differently |= any(role not in _NOT_IN_GRAPH for _, role in moved)
         for path in sorted(differing):
             roles = (before.layout.roles.get(path), after.layout.roles.get(path))
             if "yaml" in roles:
@@ -116,19 +119,20 @@ class Edits:
     def _follow(self, start: set[str], *, macros_differ: bool = True) -> set[str]:
         """Adds the users of these macros and vars, and returns the words that lead to them."""
         used: set[str] = set()
-        if start and macros_differ:
-            start = start | {_ANY_MACRO}
         for side in self._sides if start else ():
             usage = side.directory.usage
-            used |= (found := usage.leading_to(start, through_dbt=macros_differ))
-            self._add(side, usage.users(found))
-            for package in side.directory.packages.with_files if macros_differ else ():
-                self._add_entries(
-                    side, [e for word in sorted(found) for e in package.entries(word)]
-                )
-                self._add_entries(side, package.testing_with(start))
-            if any(word.startswith("materialization_") or word in NAMING_MACROS for word in found):
+            found = usage.leading_to(start, through_dbt=macros_differ)
+            if macros_differ and any(map(_bears_on_every_model, found)):
                 self._add(side, side.directory.everything)
+            if macros_differ:
+                # dbt's own macros do that only to find a strategy, which no select depends on.
+                found |= usage.leading_to([_ANY_MACRO])
+                for package in side.directory.packages.with_files:
+                    entries = [entry for word in sorted(found) for entry in package.entries(word)]
+                    self._add_entries(side, entries + package.testing_with(start))
+                self.with_other_macros.update(each.unique_id for each in usage.users(found))
+            self._add(side, usage.users(found))
+            used |= found
         return used
 
     def _compare_configs(self, used: set[str]) -> None:
@@ -216,6 +220,10 @@ class Edits:
 def uses_of(side: "Revision", unique_id: str) -> set[tuple[str, str, str | None]]:
     """What its consumers use, wherever they are written."""
     return {(c.kind, use.node, use.column) for c in side.consumers(unique_id) for use in c.uses}
+
+
+def _bears_on_every_model(macro: str) -> bool:
+    return macro.startswith("materialization_") or macro in NAMING_MACROS
 
 
 def _without_prose(value: object) -> object:

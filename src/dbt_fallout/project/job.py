@@ -6,6 +6,9 @@ from typing import NamedTuple
 from dbt_fallout.domain.lineage import Analysis, Shape
 from dbt_fallout.domain.query import Query
 
+_FEW_OBJECTS = 50_000
+"""There are more just after the imports, which a short run never needs to go through."""
+
 
 class Job(NamedTuple):
     key: str
@@ -19,5 +22,6 @@ class Job(NamedTuple):
         analysis = analyse(self.query, lambda unique_id: self.shapes.get(unique_id, Shape()))
         # Syntax trees are cyclic. Freeing one while it is in the processor's cache costs a quarter.
         parse.cache_clear()
-        gc.collect(0)
+        if gc.get_count()[0] < _FEW_OBJECTS:
+            gc.collect(0)
         return analysis

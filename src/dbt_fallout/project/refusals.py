@@ -65,7 +65,7 @@ def _group(side: "Revision", definition: Definition) -> str | None:
 
 def note_hidden(base: "Revision", head: "Revision", edited: Collection[str]) -> None:
     """Names the models that the edit may bear on, and that only another environment builds."""
-    hidden = set()
+    hidden: set[str] = set()
     for unique_id in edited:
         if head.directory.definition(unique_id):
             hidden.update(d.name for d in head.readers.only_elsewhere(unique_id))

@@ -92,7 +92,7 @@ class SqlSource:
         )
 
     def branch_inputs(self, template: Template) -> str:
-        return branch_inputs(template, self._facts)
+        return branch_inputs(template, self._renderings.render(template), self._facts)
 
     def when(self, template: Template, condition: str) -> Rendered:
         """`get`, with one of its `untaken` conditions decided the other way."""

@@ -8,7 +8,7 @@ from functools import lru_cache
 from dbt_fallout.domain.rendering import DESCRIBED, UNEXPLORED, Template
 from dbt_fallout.templating.agreement import common_prefix
 from dbt_fallout.templating.closure import Closure, closure
-from dbt_fallout.templating.facts import Facts, Question
+from dbt_fallout.templating.facts import Facts
 from dbt_fallout.templating.lexing import code_digest, digest, pieces, sql_tokens
 from dbt_fallout.templating.outcome import Outcome
 from dbt_fallout.templating.scan import conditional_code, references
@@ -57,8 +57,12 @@ def untaken_branches(
     return found
 
 
-def branch_inputs(template: Template, facts: Facts) -> str:
-    """A digest of what may decide any of its branches, the project's macros and settings aside."""
+def branch_inputs(template: Template, taken: Outcome, facts: Facts) -> str:
+    """A digest of what may decide any of its branches, the project's macros and vars aside.
+
+    Nearly every commit moves something in `graph`. Where the branch that is taken reads it, its
+    SQL shows whether that matters to this model.
+    """
     node, used = template.node, closure(template.text, template.node.package, facts)
     texts = (template.text, *(macro.source for macro in used.macros), repr(used.vars))
     words = frozenset().union(*map(_jinja_words, texts))
@@ -67,17 +71,16 @@ def branch_inputs(template: Template, facts: Facts) -> str:
     config = {
         key: value
         for key, value in template.config.items()
-        if everything or key in _CONFIG_ALWAYS_READ or any(word.startswith(key) for word in words)
+        if everything or key in _CONFIG_ALWAYS_READ or {key, f"{key}_get", f"{key}_require"} & words
     }
-    graph = []
-    if everything or "graph" in words:
+    graph: object = None
+    if "graph" in taken.influences:
+        graph = taken.sql, taken.incremental_sql, taken.conditions
+    elif everything or "graph" in words:
         fields = [f for f in DESCRIBED if everything or any(_has_field(t, f) for t in texts)]
-        graph = [facts.ask(question, node)[1] for question in (("graph",), *_all_of(fields))]
+        questions = [("graph",), *(("all_described", field) for field in fields)]
+        graph = [facts.ask(question, node)[1] for question in questions]
     return digest(node, template.text, template.version, named, config, graph)
-
-
-def _all_of(fields: list[str]) -> list[Question]:
-    return [("all_described", field) for field in fields]
 
 
 @lru_cache(maxsize=4096)

@@ -67,6 +67,7 @@ class Revision:
             directory, self.queries, self.listed, self.sources, shared, self._assumed
         )
         self._doubts: dict[str, Opacity] = {}
+        self._compared: tuple[Project | None, set[str]] = None, set()
         self._properties: dict[str, Properties] = {}
         self._parents: dict[str, Sequence[str]] = {}
         self._types: dict[str, dict[str, str | None]] = {}
@@ -220,7 +221,8 @@ class Revision:
         return self.queries.untaken(definition) if not self.shared.compares_builds else {}
 
     def branches_match(self, base: Project, unique_id: str) -> bool:
-        if not isinstance(base, Revision) or self._macros_and_vars != base._macros_and_vars:
+        compared, with_other_macros = self._compared
+        if base is not compared or not isinstance(base, Revision) or unique_id in with_other_macros:
             return False
         inputs = []
         for side in (base, self):
@@ -231,11 +233,6 @@ class Revision:
         if inputs[0][1].text != inputs[1][1].text:
             return False
         return len({queries.source.branch_inputs(template) for queries, template in inputs}) == 1
-
-    @cached_property
-    def _macros_and_vars(self) -> str:
-        packages = self.directory.packages
-        return digest(packages.settings, [p.macros_digest for p in packages.by_name.values()])
 
     def analysis_when(self, unique_id: str, condition: str) -> Analysis:
         definition = self.directory.definition(unique_id)
@@ -261,7 +258,9 @@ class Revision:
             self.directory.earlier = base.directory
             base.directory.is_earlier, self.directory.is_earlier = True, False
             if base.directory.packages.tree and self.directory.packages.tree:
-                ids |= Edits(base, self).nodes()
+                edits = Edits(base, self)
+                ids |= edits.nodes()
+                self._compared = base, edits.with_other_macros
                 self._doubts = refusals.refusals(base, self, ids) | upgrades.doubts(base, self)
                 refusals.note_hidden(base, self, ids)
             else:

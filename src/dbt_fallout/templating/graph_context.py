@@ -10,7 +10,7 @@ from typing import Any
 
 from dbt_fallout.domain.rendering import DESCRIBED
 from dbt_fallout.templating.limits import BUDGET
-from dbt_fallout.templating.run import Run
+from dbt_fallout.templating.run import RUN, Run
 
 
 def _on_the_whole(method: Callable[..., Any]) -> Any:
@@ -25,14 +25,13 @@ def _on_the_whole(method: Callable[..., Any]) -> Any:
 class Record(dict[str, Any]):
     """One node. It is a real dictionary, since templates print, copy and serialise it."""
 
-    __slots__ = ("_run",)
-    _run: Run
+    __slots__ = ()
 
     def __missing__(self, field: str) -> Any:
         if field not in DESCRIBED:
             raise KeyError(field)
         with BUDGET.get().paused():
-            self[field] = self._run.ask("described", self["unique_id"], field)
+            self[field] = RUN.get().ask("described", self["unique_id"], field)
         return self[field]
 
     def __contains__(self, field: object) -> bool:
@@ -65,17 +64,14 @@ class Graph(Mapping[str, Any]):
     def _whole(self) -> Mapping[str, Any]:
         if not self._run.execute:
             return {"nodes": {}, "sources": {}}
-        self._run.influences.add("settings")
+        self._run.influences.update(("settings", "graph"))
         with BUDGET.get().paused():
             graph = dict(self._run.ask("graph"))
         for section in graph.keys() & {"nodes", "sources"}:
-            graph[section] = {key: self._record(node) for key, node in graph[section].items()}
+            graph[section] = dict(
+                zip(graph[section], map(Record, graph[section].values()), strict=True)
+            )
         return graph
-
-    def _record(self, outline: Mapping[str, Any]) -> Record:
-        record = Record(outline)
-        record._run = self._run
-        return record
 
     def __getitem__(self, key: str) -> Any:
         return self._whole[key]

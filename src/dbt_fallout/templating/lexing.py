@@ -5,6 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+import msgspec
+
+_encode = msgspec.msgpack.Encoder(enc_hook=repr).encode
+
 STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 
 _OPENING = re.compile(r"\{[{%#]")
@@ -167,5 +171,9 @@ def _requoted(token: str) -> str:
 
 
 def digest(*parts: object) -> str:
-    """For values whose `repr` is stable."""
-    return hashlib.blake2b(repr(parts).encode(errors="replace"), digest_size=12).hexdigest()
+    """For plain data, and for values whose `repr` is stable."""
+    try:
+        data = _encode(parts)
+    except (UnicodeError, OverflowError, TypeError):
+        data = ascii(parts).encode()
+    return hashlib.blake2b(data, digest_size=12).hexdigest()

@@ -25,7 +25,7 @@ class Outcome(Struct, frozen=True, array_like=True):
     conditions: tuple[str, ...] = ()
     """The conditions on the environment that it met."""
     influences: tuple[str, ...] = ()
-    """What dbt may have seen otherwise: `volatile`, `warehouse`, `settings`."""
+    """What dbt may have seen otherwise: `volatile`, `warehouse`, `settings`, `graph`."""
     printed: tuple[str, ...] = ()
     """The settings that it read and that stand in the SQL as they are."""
     steps: int = 0

@@ -15,7 +15,7 @@ from dbt_fallout.templating.limits import budgeted
 from dbt_fallout.templating.namespace import Namespace
 from dbt_fallout.templating.outcome import Failure, Outcome, merge_config
 from dbt_fallout.templating.placeholders import settle
-from dbt_fallout.templating.run import Run
+from dbt_fallout.templating.run import RUN, Run
 from dbt_fallout.templating.stand_ins import check_stars
 from dbt_fallout.templating.watermarks import with_subqueries
 
@@ -82,7 +82,7 @@ def render_setting(template: Template, reads: Reads) -> str:
 def _attempt(run: Run, *, is_sql: bool = True) -> str | Failure:
     text = run.template.text
     run.conditions.frames[:] = [{}]
-    token = CONDITIONS.set(run.conditions)
+    token, outer = CONDITIONS.set(run.conditions), RUN.set(run)
     code = None
     try:
         with budgeted() as budget:
@@ -98,6 +98,7 @@ def _attempt(run: Run, *, is_sql: bool = True) -> str | Failure:
         return _failure(error, code.line_of(error) if code else None)
     finally:
         CONDITIONS.reset(token)
+        RUN.reset(outer)
 
 
 def _failure(error: Exception, line: int | None) -> Failure:

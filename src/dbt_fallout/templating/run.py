@@ -1,5 +1,6 @@
 """The state of one pass over one template."""
 
+from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from dbt_fallout.domain.nodes import Node
@@ -58,3 +59,6 @@ class Run:
     def located(self, value: T) -> T:
         self.values.append(value)
         return value
+
+
+RUN: ContextVar[Run] = ContextVar("run")

@@ -75,8 +75,10 @@ class _Sandbox(SandboxedEnvironment):
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         # The usual route to a dictionary's item raises and catches an error on the way.
-        if type(obj) in _DICTIONARIES and attribute not in _NOT_ITEMS and attribute in obj:
-            return obj[attribute]
+        if type(obj) in _DICTIONARIES and attribute not in _NOT_ITEMS:
+            item = dict.get(obj, attribute)
+            if item is not None:
+                return item
         return super().getattr(obj, attribute)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
