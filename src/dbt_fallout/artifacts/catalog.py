@@ -1,5 +1,6 @@
 """catalog.json: the columns and types that the warehouse had when it was written."""
 
+import re
 from typing import Any
 
 from msgspec import Raw, Struct
@@ -7,6 +8,7 @@ from msgspec import Raw, Struct
 from dbt_fallout.artifacts.json_files import JsonFile, Span, spans
 
 REMEDY = "Run `dbt docs generate` to write it again, or delete it: it is optional."
+_A_COLUMN = re.compile(rb'"columns"\s*:\s*\{\s*"')
 
 
 class _Column(Struct):
@@ -36,6 +38,8 @@ class _Catalog(Struct):
 class CatalogIndex(Struct):
     stamp: str = ""
     spans: dict[str, Span] = {}
+    unusual: set[str] = set()
+    """The tables that may have no columns, or a struct. The others need no reading to tell."""
 
 
 def read_catalog(file: JsonFile) -> CatalogIndex:
@@ -45,4 +49,10 @@ def read_catalog(file: JsonFile) -> CatalogIndex:
     if "catalog" not in schema or (catalog.nodes is None and catalog.sources is None):
         raise file.damaged("it is not a dbt catalog")
     raw = (catalog.nodes or {}) | (catalog.sources or {})
-    return CatalogIndex(stamp, dict(zip(raw, spans(data, raw.values()), strict=True)))
+    unusual = {unique_id for unique_id, table in raw.items() if _is_unusual(bytes(table))}
+    return CatalogIndex(stamp, dict(zip(raw, spans(data, raw.values()), strict=True)), unusual)
+
+
+def _is_unusual(table: bytes) -> bool:
+    text = table.lower()
+    return b"struct" in text or b"row(" in text or not _A_COLUMN.search(text)

@@ -50,6 +50,15 @@ class Catalog:
             self._tables[unique_id] = self._read(unique_id).listed()
         return self._tables[unique_id]
 
+    def lists(self, unique_id: str) -> bool:
+        if unique_id in self._index.unusual:
+            return bool(self.columns(unique_id))
+        return unique_id in self._index.spans
+
+    def may_nest(self, unique_id: str) -> bool:
+        """False if none of its columns is a struct."""
+        return unique_id in self._index.unusual
+
     def _read(self, unique_id: str) -> Table:
         for _ in range(_REREADS):
             if self._file is None or unique_id not in self._index.spans:

@@ -162,6 +162,8 @@ class FilePackage:
         return found
 
     def tables(self, name: str) -> Sequence[Definition]:
+        if not self.may_describe(name, "!sources"):
+            return []
         tables = map(self.table_of, self.entries(words.defines(name)))
         return [table for table in tables if table and table.name == name]
 

@@ -56,6 +56,8 @@ class Listed:
 
     def with_structs(self, unique_id: str, shape: Shape) -> Shape:
         """Adds the catalog's type for each column that has fields of its own."""
+        if not self._catalog.may_nest(unique_id):
+            return shape
         if unique_id not in self._structs:
             self._structs[unique_id] = tuple(
                 (fold(name, self._dialect, quoted=True), data_type)

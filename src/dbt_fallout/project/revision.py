@@ -167,7 +167,7 @@ class Revision:
         return "catalog_backed" if self.in_catalog(unique_id) else "parsed"
 
     def in_catalog(self, unique_id: str) -> bool:
-        return bool(self.catalog.columns(unique_id))
+        return self.catalog.lists(unique_id)
 
     def data_type(self, unique_id: str, column: str) -> str | None:
         trail: dict[tuple[str, str], None] = {}
