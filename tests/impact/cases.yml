@@ -694,3 +694,33 @@
   edit: {a: [cid, cid + 1 as cid]}
   changes: [a.cid logic_changed]
   rebuild: [a, b]
+
+- id: a-seed-cell-reaches-only-its-columns-readers
+  models:
+    a: select count(*) as n, max(name) as last from @c
+  files: {seeds/c.csv: "id,name,region\n1,ann,n\n2,cy,s\n"}
+  changes: [c.(row-set) rows_changed]
+  affected: [a.last critical]
+  rebuild: [a, c]
+
+- id: seed-cells-traded-between-rows
+  models:
+    a: select count(*) as n from @c where name = 'ann' and region = 'n'
+  files: {seeds/c.csv: "id,name,region\n1,bob,n\n2,ann,s\n"}
+  changes: [c.(row-set) rows_changed]
+  affected: [a.(row-set) filter, a.n critical, c.(row-set) filter]
+
+- id: a-deleted-model-that-only-a-branch-reads
+  models:
+    a: select id from @o
+    b: select id from {% if target.name == 'prod' %} @a {% else %} @c {% endif %}
+  edit: {a: null}
+  changes: [a.(row-set) model_removed]
+  breaks: [b.(row-set) reference by a.(row-set)]
+
+- id: another-alias-rebuilds-the-readers
+  models:
+    a: select id from @o
+    b: select id from @a
+  edit: {a: '{{ config(alias="z") }} select id from @o'}
+  rebuild: [a, b]

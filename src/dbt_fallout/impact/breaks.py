@@ -19,10 +19,10 @@ from dbt_fallout.impact.walk import Walk
 def broken_sql(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
     if delta.new is None:
         return
-    node, parents = delta.node, walk.parents(delta)
+    node, lost_input = delta.node, walk.losses.get(delta.node.unique_id, [])
+    parents = [*walk.parents(delta), *lost_input]
     old = delta.old.analysis if delta.old else None
     found = [(problem, "") for problem in new_problems(walk, old, delta.new.analysis)]
-    lost_input = any(walk.deltas[p].difference.gone for p in parents if p in walk.deltas)
     if old and (lost_input or old is not delta.new.analysis) and not found:
         found = list(in_other_branches(walk, node.unique_id))
     gained = set(delta.new.analysis.parents) - set(old.parents if old else ())

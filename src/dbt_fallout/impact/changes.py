@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from dbt_fallout.domain.impact import Change, Unknown
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId, Opacity
-from dbt_fallout.impact import branches, build_steps, drafts, wording
+from dbt_fallout.impact import branches, build_steps, drafts, tables, wording
 from dbt_fallout.impact.delta import Delta, Side
 from dbt_fallout.impact.drafts import Draft
 from dbt_fallout.impact.edits import Edit, local_digest, own_edit
@@ -53,6 +53,11 @@ class Recorder:
             meaning = draft.meaning + (there.digest if there else "")
             causes = self._change(draft._replace(meaning=meaning))
             note(self._ledger.data, ColumnId(self._id, draft.column), causes)
+        if cells := [n for n in own.values if tables.has_edited_cells(new.meaning.column(n))]:
+            # It is an edit of the seed's rows, which only reaches the readers of those columns.
+            causes = self._change(next(drafts.data(walk, node, old, new, [ROW_SET])))
+            for name in cells:
+                note(self._ledger.data, ColumnId(self._id, name), causes)
         for name, there in hidden.added.items():
             if name not in new.analysis.shape.columns:
                 after = wording.definition(walk.head, there.new, name)

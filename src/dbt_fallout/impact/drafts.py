@@ -55,7 +55,8 @@ def structure(walk: Walk, node: Node, old: Side, new: Side, own: Difference) -> 
 def data(walk: Walk, node: Node, old: Side, new: Side, names: list[str]) -> Iterator[Draft]:
     """Values and rows."""
     if not (old.analysis.steps and new.analysis.steps):
-        yield from (_of_table(walk, node, old, new, name) for name in names)
+        retyped = (n for n in names if n == ROW_SET or tables.is_retyped(new.meaning.column(n)))
+        yield from (_of_table(walk, node, old, new, name) for name in retyped)
         return
     if not names:
         return

@@ -53,12 +53,18 @@ def _fallen(walk: Walk, old: Analysis, new: Analysis) -> Iterator[str]:
 
 
 def in_other_branches(walk: Walk, unique_id: str) -> Iterator[tuple[Problem, str]]:
-    """Missing columns that only a Jinja branch not taken here names, each with its condition."""
+    """What is missing only in a Jinja branch that is not taken here, with its condition."""
     seen = set()
     for condition in walk.head.untaken_branches(unique_id):
         old, new = (side.analysis_when(unique_id, condition) for side in (walk.base, walk.head))
         for problem in new_problems(walk, old, new):
-            if problem.kind == "missing_column" and not old.opacity and problem.name not in seen:
+            deleted = (
+                problem.kind == "missing_node"
+                and problem.name in walk.deltas
+                and not problem.is_disabled
+            )
+            missing = deleted or problem.kind == "missing_column"
+            if missing and not old.opacity and problem.name not in seen:
                 seen.add(problem.name)
                 yield problem, condition
 

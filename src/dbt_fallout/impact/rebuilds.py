@@ -2,6 +2,8 @@
 
 from dbt_fallout.domain.impact import Rebuild, Skipped
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId
+from dbt_fallout.domain.nodes import Node
+from dbt_fallout.domain.project import Project
 from dbt_fallout.impact.branches import reads_a_change_elsewhere
 from dbt_fallout.impact.delta import Delta, Side, difference
 from dbt_fallout.impact.ledger import Ledger
@@ -39,8 +41,7 @@ def follow_moves(walk: Walk, ledger: Ledger) -> None:
         old, new = walk.base.node(unique_id), walk.head.node(unique_id)
         if not (old and new):
             continue
-        built = {side.properties(unique_id).materialized for side in (walk.base, walk.head)}
-        if old.relation == new.relation and (len(built) == 1 or "ephemeral" not in built):
+        if _place(walk.base, old) == _place(walk.head, new):
             continue
         for child in walk.head.possible_children(unique_id):
             node = walk.head.node(child)
@@ -49,6 +50,12 @@ def follow_moves(walk: Walk, ledger: Ledger) -> None:
                     child, Rebuild(child, node.name, f"reads {new.name}, which moved")
                 )
     ledger.skipped = [skipped for skipped in ledger.skipped if skipped.node not in ledger.rebuilds]
+
+
+def _place(project: Project, node: Node) -> object:
+    properties = project.properties(node.unique_id)
+    is_inlined = properties.materialized == "ephemeral"
+    return node.relation, is_inlined, properties.build_config.get("location")
 
 
 def _reason(walk: Walk, ledger: Ledger, delta: Delta, changed: bool, broken: bool) -> str | None:
@@ -78,7 +85,7 @@ def _edit_without_effect(walk: Walk, delta: Delta) -> str | None:
     unique_id, old, new = delta.node.unique_id, delta.old, delta.new
     assert old and new
     before = walk.base.node(unique_id)
-    if before and before.relation != delta.node.relation:
+    if before and _place(walk.base, before) != _place(walk.head, delta.node):
         return "is built somewhere else now"
     if walk.base.properties(unique_id).build_config != walk.head.properties(unique_id).build_config:
         return "its config was edited"

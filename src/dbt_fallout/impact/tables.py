@@ -6,7 +6,9 @@ from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact.delta import Side
 from dbt_fallout.impact.meaning import boundary
-from dbt_fallout.impact.terms import Terms
+from dbt_fallout.impact.terms import Term, Terms
+
+_EDITED = "edited cells"
 
 
 def table_sides(
@@ -14,20 +16,19 @@ def table_sides(
 ) -> tuple[Side, Side]:
     unique_id = node.unique_id
     names = {name: name for name in new.shape.columns if name in old.shape.columns}
+    cells: list[str] | None = []
     if node.kind == "seed":
         names |= _renamed_columns(base, head, unique_id, old, new)
-        same_rows = base.seed_digest(unique_id, list(names.values())) == head.seed_digest(
-            unique_id, list(names)
-        )
-    else:
-        same_rows = old.content == new.content
-    before, after = (
-        boundary(terms, unique_id),
-        boundary(terms, unique_id, "" if same_rows else "changed"),
-    )
+        cells = _edited_cells(base, head, unique_id, names)
+    elif old.content != new.content:
+        cells = None
+    before = boundary(terms, unique_id)
+    after = boundary(terms, unique_id, "changed" if cells is None else "")
     after.columns = {
         name: terms.leaf(unique_id, names.get(name, name)) for name in new.shape.columns
     }
+    for name in cells or ():
+        after.columns[name] = terms.call(_EDITED, (after.columns[name],))
     for name, old_name in names.items():
         was, now = stated_type(base, node, old, old_name), stated_type(head, node, new, name)
         if was != now and (node.kind == "seed" or (was and now)):
@@ -35,6 +36,31 @@ def table_sides(
                 f"{plan.CAST}{now or 'inferred'}", (after.columns[name],)
             )
     return Side(old, before), Side(new, after)
+
+
+def has_edited_cells(term: Term) -> bool:
+    return term.text == _EDITED or (is_retyped(term) and term.args[0].text == _EDITED)
+
+
+def is_retyped(term: Term) -> bool:
+    return term.text.startswith(plan.CAST)
+
+
+def _edited_cells(
+    base: Project, head: Project, unique_id: str, names: dict[str, str]
+) -> list[str] | None:
+    """The columns whose cells differ in rows that are otherwise the same; None if rows differ."""
+
+    def same(columns: list[str]) -> bool:
+        before = base.seed_digest(unique_id, [names[name] for name in columns])
+        return before == head.seed_digest(unique_id, columns)
+
+    if same(list(names)):
+        return []
+    kept = [name for name in names if same([name])]
+    if 0 < len(kept) < len(names) and same(kept):
+        return [name for name in names if name not in kept]
+    return None
 
 
 def stated_type(project: Project, node: Node, analysis: Analysis, name: str) -> str | None:

@@ -62,7 +62,7 @@ def _operator(text: str) -> str:
 
 def _is_volatile(text: str) -> bool:
     return text.startswith(
-        ("rand", "uuid", "anonymous", "element", "part:", "index", "values", "seq")
+        ("rand", "uuid", "anonymous", "element", "part:", "index", "values", "seq", "pseudo:")
     )
 
 

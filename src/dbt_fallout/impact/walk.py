@@ -36,6 +36,8 @@ class Walk:
         self.doubted: set[str] = set()
         """Nodes that are, or read, an unknown. Whoever consumes `run` adds to it."""
         self.changed: dict[str, frozenset[str]] = {}
+        self.losses: dict[str, list[str]] = {}
+        """For each node, those that it may read in any Jinja branch and that lose columns."""
         self._cone: Cone | None = None
 
     def run(self) -> Iterator[Delta]:
@@ -60,6 +62,8 @@ class Walk:
                     )
                 if delta.is_visible or unique_id in self.doubted:
                     due.update(cone.children[unique_id])
+                for child in cone.children[unique_id] if delta.difference.gone else ():
+                    self.losses.setdefault(child, []).append(unique_id)
 
     def parents(self, delta: Delta) -> list[str]:
         """Its parents on either side, by SQL or by declaration."""
@@ -87,7 +91,8 @@ class Walk:
             return self._one_sided(unique_id)
         new = self.head.analysis(unique_id)
         parents = {*self.head.parents(unique_id), *new.parents}
-        if not is_edited and not any(p in self.changed or p in self.doubted for p in parents):
+        reached = any(parent in self.changed or parent in self.doubted for parent in parents)
+        if not (is_edited or reached or unique_id in self.losses):
             return None
         rebinds = is_edited or any(p in self.deltas and self.deltas[p].reshaped for p in parents)
         old = self.base.analysis(unique_id) if rebinds else new

@@ -192,7 +192,9 @@ HANDLERS.update(
         **dict.fromkeys([exp.Star, exp.Columns], _row),
         **dict.fromkeys([exp.Parameter, exp.PositionalColumn], _positional),
         exp.Column: _column,
-        exp.Pseudocolumn: _keyword,
+        exp.Pseudocolumn: lambda scope, node: scope.binder.build.constant(
+            f"pseudo:{node.name.lower()}"
+        ),
         exp.Identifier: _identifier,
         exp.Literal: _literal,
         exp.Null: lambda scope, _: scope.binder.build.constant("null"),

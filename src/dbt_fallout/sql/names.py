@@ -35,8 +35,9 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
 
 
 def unbound(binder: Binder, name: str, at: exp.Expr, written: str | None = None) -> Column:
-    if name.lower() not in binder.traits.niladic:
-        binder.problem("missing_column", name, f"names {written or name}, which is not there", at)
+    if name.lower() in binder.traits.niladic:
+        return Column(name, binder.build.constant(f"pseudo:{name.lower()}"))
+    binder.problem("missing_column", name, f"names {written or name}, which is not there", at)
     return Column(name, binder.build.constant(f"name:{name}"), line=at.meta.get("line"))
 
 

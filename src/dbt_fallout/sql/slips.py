@@ -43,7 +43,7 @@ def check_text(binder: Binder, parsed: Parsed) -> None:
 def check_join(binder: Binder, join: exp.Expr, left: Joined, right: Joined) -> None:
     taken = {source.alias for source in left.sources}
     for source in right.sources:
-        is_alias = source.alias and join.this.alias and binder.dialect != "duckdb"
+        is_alias = source.alias and _is_written(join.this) and binder.dialect != "duckdb"
         if is_alias and source.alias in taken:
             binder.problem("syntax", source.alias, f"has two tables named {source.alias}", join)
     args = join.args
@@ -56,3 +56,9 @@ def check_join(binder: Binder, join: exp.Expr, left: Joined, right: Joined) -> N
         and binder.dialect in _NEED_A_CONDITION
     ):
         binder.problem("syntax", "join", "has a join without a condition", join)
+
+
+def _is_written(item: exp.Expr) -> bool:
+    """The parser makes up an alias for FLATTEN."""
+    alias = item.args.get("alias")
+    return bool(alias and alias.this and "start" in alias.this.meta)
