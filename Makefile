@@ -6,6 +6,8 @@ BIOME := @biomejs/biome@2.6.11
 MERMAID := tests/export/mermaid
 
 export DO_NOT_TRACK := 1
+# The tests start thousands of processes, and each would compile the package again.
+unexport PYTHONDONTWRITEBYTECODE
 
 DBT_1.8 := 'dbt-core~=1.8.10' 'dbt-duckdb~=1.8.4'
 DBT_1.12 := dbt-core==1.12.0 dbt-duckdb==1.12.0 dbt-core-experimental-parser==2.0.0a4

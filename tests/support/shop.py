@@ -34,7 +34,8 @@ def environment(**extra):
     inherited = {
         name: value
         for name, value in os.environ.items()
-        if not name.startswith(("GIT_", "DBT_", "PRE_COMMIT")) or name.startswith("GIT_SSL")
+        if not name.startswith(("GIT_", "DBT_", "PRE_COMMIT", "COLUMNS"))
+        or name.startswith("GIT_SSL")
     }
     return {
         **inherited,

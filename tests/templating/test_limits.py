@@ -11,7 +11,6 @@ def small_limits(monkeypatch):
     monkeypatch.setattr(limits, "MAX_STEPS", 5_000)
     monkeypatch.setattr(limits, "MAX_SIZE", 100_000)
     monkeypatch.setattr(limits, "MAX_TOTAL_SIZE", 3_000_000)
-    monkeypatch.setattr(limits, "MAX_SECONDS", 0.5)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +34,9 @@ def small_limits(monkeypatch):
         ("{{ modules.re.match('(a+)+b', 'a' * 64) }}", "seconds"),
     ],
 )
-def test_a_runaway_template_becomes_unknown(text, detail):
+def test_a_runaway_template_becomes_unknown(text, detail, monkeypatch):
+    if detail == "seconds":
+        monkeypatch.setattr(limits, "MAX_SECONDS", 0.5)
     given = Given({"shop": macro("forever", "{{ forever() }}")}, {"itself": "{{ var('itself') }}"})
     assert detail in given.get(text).opacity.detail
 

@@ -35,7 +35,8 @@ def analyse(query: Query, shape_of: Callable[[str], Shape]) -> Analysis:
         except Exception as error:
             raise _ShapeError from error
 
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    usual_limit = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(usual_limit, _RECURSION_LIMIT))
     try:
         binder = Binder(query, shape, bind_query)
         return _analysis(binder, _bind(binder, query))
@@ -53,6 +54,8 @@ def analyse(query: Query, shape_of: Callable[[str], Shape]) -> Analysis:
     except Exception as error:  # noqa: BLE001
         detail = f"reading its SQL failed with {type(error).__name__}: {str(error)[:200]}"
         opacity = Opacity("parse_failed", "other", detail, "Please report this as a bug.")
+    finally:
+        sys.setrecursionlimit(usual_limit)
     return Analysis(
         Shape(),
         parents=tuple(
