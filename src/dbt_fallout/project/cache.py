@@ -4,7 +4,6 @@ One SQLite file of checksummed MessagePack values. It only ever saves time: what
 with it (damage, a lock, a read-only folder) turns into a miss.
 """
 
-import hashlib
 import sqlite3
 import time
 import zlib
@@ -17,6 +16,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from dbt_fallout.project.cache_version import code_version
+from dbt_fallout.templating.lexing import digest as digest
 
 T = TypeVar("T")
 
@@ -34,15 +34,6 @@ _encode = msgspec.msgpack.Encoder(enc_hook=str).encode
 
 
 decoder: Callable[[Any], "msgspec.msgpack.Decoder[Any]"] = cache(msgspec.msgpack.Decoder)
-
-
-def digest(*parts: object) -> str:
-    """A short, stable digest of anything that MessagePack can encode."""
-    try:
-        data = _encode(parts)
-    except (UnicodeError, OverflowError, TypeError):
-        data = ascii(parts).encode()
-    return hashlib.blake2b(data, digest_size=16).hexdigest()
 
 
 class Cache:

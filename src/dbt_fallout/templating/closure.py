@@ -1,11 +1,11 @@
 """The macros and vars that a template may use, found by text search rather than by running it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from dbt_fallout.domain.rendering import Macro
-from dbt_fallout.templating.facts import Facts, lookup_var, var_scopes
+from dbt_fallout.templating.facts import Facts, Vars, lookup_var, var_scopes
 from dbt_fallout.templating.lexing import code_digest, digest, has_jinja
 from dbt_fallout.templating.scan import Mentions, mentions
 
@@ -28,7 +28,7 @@ def closure(
     """`blocks` stands in for the revision's own `Settings.vars`."""
     macros: dict[tuple[str, str], Macro] = {}
     values: dict[str, tuple[Any, ...]] = {}
-    waiting = [text]
+    waiting, has_every_var = [text], False
     while waiting:
         source = waiting.pop()
         mentioned = _mentions(source)
@@ -38,23 +38,37 @@ def closure(
             if (macro.package, macro.name) not in macros:
                 macros[macro.package, macro.name] = macro
                 waiting.append(macro.source)
-        names = set(mentioned.vars)
-        if "" in names:
-            scopes = var_scopes(facts.settings, package, blocks)
-            # A package's own block of vars is a scope, not a var.
-            names.update(
-                str(name)
-                for scope in scopes
-                for name, value in scope.items()
-                if not (name in facts.packages and isinstance(value, Mapping))
-            )
-        for name in names - values.keys():
+        if "" in mentioned.vars and not has_every_var:
+            has_every_var = True
+            every = _every_var(package, facts, blocks)
+            values |= every.values
+            waiting += every.with_jinja
+        for name in mentioned.vars - values.keys():
             values[name] = lookup_var(facts.settings, package, name, blocks)
-            waiting += (v for v in values[name] if isinstance(v, str) and has_jinja(v))
+            waiting += _with_jinja(values[name])
     return Closure(
         tuple(macros[key] for key in sorted(macros)),
         tuple((name, values[name]) for name in sorted(values) if values[name]),
     )
+
+
+def _with_jinja(values: Iterable[Any]) -> list[str]:
+    return [value for value in values if isinstance(value, str) and has_jinja(value)]
+
+
+def _every_var(package: str, facts: Facts, blocks: Mapping[str, Mapping[str, Any]] | None) -> Vars:
+    """A name that is computed may be any of them."""
+    if blocks is None and package in facts.every_var:
+        return facts.every_var[package]
+    # A package's own block of vars is a scope, not a var.
+    values = {
+        str(name): lookup_var(facts.settings, package, str(name), blocks)
+        for scope in var_scopes(facts.settings, package, blocks)
+        for name, value in scope.items()
+        if not (name in facts.packages and isinstance(value, Mapping))
+    }
+    every = Vars(values, _with_jinja(value for found in values.values() for value in found))
+    return facts.every_var.setdefault(package, every) if blocks is None else every
 
 
 def _called(mentioned: Mentions, package: str, facts: Facts) -> Iterator[Macro]:

@@ -6,7 +6,7 @@ A remembered rendering is still right if each question that it asked has the sam
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import Host, Macro, Settings
@@ -22,6 +22,12 @@ MacroLookup = Callable[[str, str], Macro | None]
 
 _ABOUT_THE_CALLER = frozenset({"ref", "source", "function"})
 _ASKED_EACH_TIME = _ABOUT_THE_CALLER | {"env", "columns", "exists", "node_at"}
+
+
+class Vars(NamedTuple):
+    values: dict[str, tuple[Any, ...]]
+    """Each as `lookup_var` gives it."""
+    with_jinja: list[str]
 
 
 class Warehouse(Protocol):
@@ -72,6 +78,8 @@ class Facts:
         self._answers: dict[Question, tuple[Any, str]] = {}
         self.calls: dict[tuple[str, str], tuple[Macro, ...]] = {}
         """For `closure`: the macros that a text calls when a node of a package runs it."""
+        self.every_var: dict[str, Vars] = {}
+        """For `closure`: the vars that a node of a package sees."""
 
     @cached_property
     def settings(self) -> Settings:

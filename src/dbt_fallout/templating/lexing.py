@@ -176,4 +176,4 @@ def digest(*parts: object) -> str:
         data = _encode(parts)
     except (UnicodeError, OverflowError, TypeError):
         data = ascii(parts).encode()
-    return hashlib.blake2b(data, digest_size=12).hexdigest()
+    return hashlib.blake2b(data, digest_size=16).hexdigest()
