@@ -724,3 +724,23 @@
     b: select id from @a
   edit: {a: '{{ config(alias="z") }} select id from @o'}
   rebuild: [a, b]
+
+- id: another-letter-case-that-a-pattern-misses
+  models:
+    a: select id, amount as v1 from @o
+    b: select * from @a
+    d: select columns('^(id|v.*)$') from @b
+    e: select v1 from @d
+  edit: {a: [v1, V1]}
+  affected: [d.v1 low_impact, e.v1 low_impact]
+  breaks: ['e.v1 reference by ']
+  rebuild: [d, e]
+  untraced: true
+
+- id: another-letter-case-that-nothing-matches-on
+  models:
+    a: select id, amount as v1 from @o
+    b: select sum(v1) as s from @a
+  edit: {a: [v1, V1]}
+  rebuild: []
+  skipped: []

@@ -47,7 +47,7 @@ def test_impact(case, tmp_path):
         "exposures": [e.exposure.name for e in impact.exposures],
     }
     assert found == {key: case.get(key, []) for key in found}
-    assert all(affected.causes for affected in impact.affected)
+    assert all(affected.causes for affected in impact.affected) != case.get("untraced", False)
     if "rebuild" in case:
         assert [rebuild.model for rebuild in impact.rebuilds] == case["rebuild"]
     if "skipped" in case:

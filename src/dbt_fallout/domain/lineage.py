@@ -54,6 +54,8 @@ class Shape(Struct, frozen=True, array_like=True):
     """Columns for which `dialects.needs_quotes` holds."""
     nested: tuple[tuple[str, str], ...] = ()
     """`(column, the catalog's type)` for the columns that hold structs."""
+    spellings: dict[str, str] = {}
+    """Names in the case that they are stored in, for a reader that matches them to a pattern."""
 
 
 class Output(Struct, frozen=True, array_like=True):
@@ -69,6 +71,8 @@ class Output(Struct, frozen=True, array_like=True):
     """Where that is, in the rendered SQL. `Project.locate` gives the line in the file."""
     data_type: str | None = None
     """The type that the SQL or a seed's config states. See also `Project.data_type`."""
+    alias: str | None = None
+    """On DuckDB, its name as it was written, if this model names it."""
 
     @property
     def transformation_type(self) -> Literal["direct", "renamed", "derived"]:

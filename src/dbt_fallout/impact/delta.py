@@ -61,11 +61,15 @@ class Delta:
     difference: Difference = field(default_factory=Difference)
     opaque: bool = False
     """Whether a side that matters cannot be analysed."""
+    recased: bool = False
+    """Whether one of its columns may be stored in another letter case now."""
 
     @property
     def reshaped(self) -> bool:
         """Whether its readers' names may bind differently."""
-        return not self.old or not self.new or self.old.analysis.shape != self.new.analysis.shape
+        if not self.old or not self.new:
+            return True
+        return self.recased or self.old.analysis.shape != self.new.analysis.shape
 
     @property
     def is_visible(self) -> bool:

@@ -106,7 +106,8 @@ class Reach:
                 causes, computes = causes | (from_own_rows or own), computes or derived
                 via = via or (self._at(ROW_SET) if from_own_rows else None)
         note(ledger.data, here, causes)
-        if causes:
+        # A difference that no change explains is listed all the same.
+        if causes or not own:
             self._affect(name, "critical" if computes else "low_impact", causes, via)
         if own:
             self._if_declared(name, own, None)

@@ -16,12 +16,12 @@ def decide(walk: Walk, ledger: Ledger, delta: Delta, *, changed: bool, broken: b
     if delta.new is None or node.kind == "source":
         return
     reason = _reason(walk, ledger, delta, changed, broken)
-    reads_change = any(parent in walk.changed for parent in walk.parents(delta))
+    reads_change = any(walk.changed.get(parent) for parent in walk.parents(delta))
     if reason is None and reads_change and (when := reads_a_change_elsewhere(walk, node.unique_id)):
         reason = f"reads a changed column in the other branch of `{when}`"
     if reason is None:
         for parent in walk.parents(delta):
-            if parent in walk.changed:
+            if walk.changed.get(parent):
                 unused = tuple(sorted(walk.changed[parent] - {ROW_SET}))
                 ledger.skipped.append(
                     Skipped(node.unique_id, node.name, walk.deltas[parent].node.name, unused)

@@ -54,6 +54,7 @@ class Walk:
             for unique_id in wave:
                 if (delta := self._compare(unique_id)) is None:
                     continue
+                delta.recased = self._is_recased(delta)
                 self.deltas[unique_id] = delta
                 yield delta
                 if delta.is_visible:
@@ -81,6 +82,15 @@ class Walk:
         """The base side's analysis of each parent whose columns differ."""
         above = (self.deltas.get(parent) for parent in self.parents(delta))
         return {d.node.unique_id: d.old.analysis for d in above if d and d.old and d.reshaped}
+
+    def _is_recased(self, delta: Delta) -> bool:
+        if not (delta.old and delta.new):
+            return False
+        old, new = delta.old.analysis, delta.new.analysis
+        if any(self.deltas[parent].recased for parent in new.parents if parent in self.deltas):
+            return True
+        before = {} if old is new else {o.name: o.alias or o.name for o in old.outputs}
+        return any(before[o.name] != (o.alias or o.name) for o in new.outputs if o.name in before)
 
     def _compare(self, unique_id: str) -> Delta | None:
         is_edited = unique_id in self.edited

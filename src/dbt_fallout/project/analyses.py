@@ -26,6 +26,7 @@ from dbt_fallout.project.package import Definition
 from dbt_fallout.project.queries import FOREIGN, Queries
 from dbt_fallout.project.shared import Shared
 from dbt_fallout.project.sources import Sources
+from dbt_fallout.project.spellings import matches_names, spellings
 
 _CYCLE = Opacity("unresolved", "other", "it depends on itself", "Break the cycle of refs.")
 
@@ -76,6 +77,8 @@ class Analyses:
     def job(self, query: Query) -> Job:
         others = dict.fromkeys(read for _, read in query.relations if read != query.unique_id)
         shapes = {each: self._listed.with_structs(each, self.shape(each)) for each in others}
+        for each in others if matches_names(query) else ():
+            shapes[each] = replace(shapes[each], spellings=spellings(each, self.analysis))
         return Job(digest(query, shapes), query, shapes)
 
     def _remember_shape(self, unique_id: str) -> Shape:

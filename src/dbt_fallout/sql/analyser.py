@@ -122,8 +122,9 @@ def _analysis(binder: Binder, table: Table) -> Analysis:
     for column in columns:
         text, line = excerpt(column.origin) if column.origin else (None, column.line)
         inputs = tracer.inputs(column.step)
+        alias = column.spelling if column.is_aliased and binder.dialect == "duckdb" else None
         outputs.append(
-            Output(column.name, moved[column.step], inputs, text, line, column.data_type)
+            Output(column.name, moved[column.step], inputs, text, line, column.data_type, alias)
         )
     return Analysis(
         shape=_shape(table),

@@ -113,6 +113,8 @@ class Binder:
             )
             for n in shape.columns
         ]
+        for column in columns if shape.spellings else ():
+            column.spelling = shape.spellings.get(column.name)
         for name, data_type in shape.nested:
             self.nested_types[add(plan.COLUMN, name, at)] = data_type
         if shape.completeness == "complete":

@@ -34,6 +34,7 @@ def item(scope: Scope, node: exp.Expr) -> Column:
         result = Column("" if alias else default_name(binder, inner), step, node, None, stated)
     if alias:
         result.name, result.quoted = binder.name(alias), binder.is_quoted(alias)
+        result.spelling, result.is_aliased = alias.name, True
     return result
 
 

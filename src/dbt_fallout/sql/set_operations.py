@@ -88,7 +88,17 @@ def _merged(binder: Binder, first: Column, columns: list[Column], parts: list[in
     origin = next((column.origin for column in columns if column.origin), None)
     types = {column.data_type for column in columns}
     data_type = first.data_type if len(types) == 1 else None
-    return Column(first.name, step, origin, first.line, data_type, first.copy_of, first.quoted)
+    return Column(
+        first.name,
+        step,
+        origin,
+        first.line,
+        data_type,
+        first.copy_of,
+        first.quoted,
+        first.spelling,
+        first.is_aliased,
+    )
 
 
 def _rests(binder: Binder, tables: list[Table], listed: set[str], parts: list[int]) -> list[Rest]:

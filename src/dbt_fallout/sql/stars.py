@@ -147,7 +147,7 @@ def _chosen(expansion: Expansion, keep: Callable[[str], bool], at: exp.Expr) -> 
         raise UnknownColumnsError(
             "it selects columns by pattern from a table whose columns are not known", line_of(at)
         )
-    return [column for column in columns if keep(column.name)], []
+    return [column for column in columns if keep(column.spelling or column.name)], []
 
 
 def _holds(test: exp.Expr, name: str) -> bool:
@@ -201,7 +201,8 @@ def _like(pattern: str, flags: int) -> re.Pattern[str]:
 
 def _regex(pattern: str) -> re.Pattern[str]:
     try:
-        # Names reach us in lower case, whatever case the warehouse stores and matches.
-        return re.compile(pattern, re.IGNORECASE)
+        # A source's names reach us in lower case, so a pattern with capitals could never match.
+        capitals = re.search(r"(?<!\\)[A-Z]", pattern)
+        return re.compile(pattern, re.IGNORECASE if capitals else 0)
     except re.error as error:
         raise UnknownColumnsError(f"its column pattern {pattern!r} cannot be read") from error

@@ -18,10 +18,21 @@ class Column:
     data_type: str | None = None
     copy_of: ColumnId | None = None
     quoted: bool = False
+    spelling: str | None = None
+    """Its name in the letter case that it is stored in, where that is known."""
+    is_aliased: bool = False
 
     def at(self, step: int) -> "Column":
         return Column(
-            self.name, step, self.origin, self.line, self.data_type, self.copy_of, self.quoted
+            self.name,
+            step,
+            self.origin,
+            self.line,
+            self.data_type,
+            self.copy_of,
+            self.quoted,
+            self.spelling,
+            self.is_aliased,
         )
 
     def named(self, name: str, quoted: bool = False) -> "Column":

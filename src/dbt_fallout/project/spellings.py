@@ -1,0 +1,28 @@
+"""The letter case in which DuckDB stores a column's name, for the SQL that matches on it."""
+
+import re
+from collections.abc import Callable
+
+from dbt_fallout.domain.lineage import IDENTITY, Analysis
+from dbt_fallout.domain.query import Query
+
+_PICKS_BY_PATTERN = re.compile(r"\bcolumns\s*\(|\*\s*(not\s+)?(like|glob|similar)\b", re.IGNORECASE)
+
+
+def matches_names(query: Query) -> bool:
+    return query.dialect == "duckdb" and bool(_PICKS_BY_PATTERN.search(query.sql))
+
+
+def spellings(unique_id: str, analysis_of: Callable[[str], Analysis]) -> dict[str, str]:
+    """Each column as the alias that named it was written, in this model or one above it."""
+    found = {}
+    for name in analysis_of(unique_id).shape.columns:
+        node, seen = unique_id, set()
+        while node not in seen and (output := analysis_of(node).output(name)):
+            seen.add(node)
+            if output.alias:
+                found[name] = output.alias
+                break
+            copied = (edge.node for edge in output.inputs if edge[1:] == (name, IDENTITY))
+            node = next(copied, node)
+    return found
