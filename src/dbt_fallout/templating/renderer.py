@@ -15,9 +15,9 @@ from dbt_fallout.templating.limits import budgeted
 from dbt_fallout.templating.namespace import Namespace
 from dbt_fallout.templating.outcome import Failure, Outcome, merge_config
 from dbt_fallout.templating.placeholders import settle
+from dbt_fallout.templating.queried import with_subqueries
 from dbt_fallout.templating.run import RUN, Run
 from dbt_fallout.templating.stand_ins import check_stars
-from dbt_fallout.templating.watermarks import with_subqueries
 
 _LONGEST_DETAIL = 300
 

@@ -9,6 +9,7 @@ from dbt_fallout.templating.adapters import traits_of
 from dbt_fallout.templating.columns import Columns
 from dbt_fallout.templating.conditions import Conditions
 from dbt_fallout.templating.facts import Reads
+from dbt_fallout.templating.queried import Subquery
 from dbt_fallout.templating.relations import Relations
 
 T = TypeVar("T")
@@ -46,7 +47,7 @@ class Run:
         self.config_calls: dict[str, Any] = {}
         self.influences: set[str] = set()
         self.values: list[Any] = []
-        self.subqueries: dict[str, str] = {}
+        self.subqueries: dict[str, Subquery] = {}
         self.steps = 0
         self.read_config = False
         self.asked_if_built = False

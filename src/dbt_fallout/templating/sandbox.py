@@ -10,7 +10,7 @@ from jinja2.parser import Parser
 from jinja2.runtime import Context
 from jinja2.sandbox import SandboxedEnvironment
 
-from dbt_fallout.templating import limits
+from dbt_fallout.templating import limits, queried
 from dbt_fallout.templating.conditions import CONDITIONS, Traced
 from dbt_fallout.templating.errors import RenderError
 from dbt_fallout.templating.graph_context import Record
@@ -144,6 +144,8 @@ def _environment() -> _Sandbox:
     filters: dict[str, Any] = sandbox.filters
     for name in limits.GROWING & filters.keys():
         filters[name] = _bounded(name, filters[name])
+    for name in queried.FILTERS:
+        filters[name] = queried.following(name, filters[name])
     for name in ("as_text", "as_bool", "as_native", "as_number"):
         filters[name] = lambda value: value
     filters["is_list"] = lambda value: isinstance(value, list)
