@@ -112,7 +112,7 @@ def _call(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
         return build.call("within", _call(scope, node.this, value, generic), *keys)
     if isinstance(node, functions.MODIFIERS):
         return build.call(node.key, _call(scope, node.this, value, generic))
-    if isinstance(node, exp.Count) and not node.expressions:
+    if isinstance(node, exp.Count) and not (node.expressions or node.meta_get(functions.WRITTEN)):
         counted = node.this
         if counted is None or isinstance(counted, exp.Star | exp.Literal):
             return build.constant("count")

@@ -25,7 +25,12 @@ def value(scope: Scope, node: exp.Expr) -> int:
         special = isinstance(node, (*_MAYBE_AGGREGATES, *functions.MODIFIERS))
         handler = _function if special or functions.returns_rows(node) else generic
         HANDLERS[type(node)] = handler
-    return handler(scope, node)
+    step = handler(scope, node)
+    written = node.meta_get(functions.WRITTEN)
+    # A window or a dot gets the mark too, from the call inside it.
+    if written and handler not in (generic, _function) and type(node) not in (exp.Window, exp.Dot):
+        return scope.binder.build.call(f"written:{written}", step)
+    return step
 
 
 def _function(scope: Scope, node: exp.Expr) -> int:
@@ -51,6 +56,8 @@ def generic(scope: Scope, node: exp.Expr, skip: str = "") -> int:
             labels.append(key)
             text = _as_meant(scope, node, entry) if type(entry) is exp.Literal else ""
             operands.append(build.constant(text) if text else value(scope, entry))
+    if written := node.meta_get(functions.WRITTEN):
+        labels.append(f"written={written}")
     operator = f"{node.key}({','.join(labels)})"
     return build.add(plan.CALL, operator, tuple(operands)) if operands else build.constant(operator)
 

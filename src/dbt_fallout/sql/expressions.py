@@ -114,6 +114,10 @@ def _literal(scope: Scope, node: exp.Literal) -> int:
     )
 
 
+def _data_type(scope: Scope, node: exp.Expr) -> int:
+    return scope.binder.build.constant(type_key(node, scope.binder.dialect))
+
+
 def _dot(scope: Scope, node: exp.Dot) -> int:
     binder, member = scope.binder, node.expression
     if isinstance(member, exp.Star):
@@ -200,9 +204,8 @@ HANDLERS.update(
         exp.Literal: _literal,
         exp.Null: lambda scope, _: scope.binder.build.constant("null"),
         exp.Boolean: lambda scope, node: scope.binder.build.constant(str(node.this).lower()),
-        exp.DataType: lambda scope, node: scope.binder.build.constant(
-            type_key(node, scope.binder.dialect)
-        ),
+        exp.DataType: _data_type,
+        exp.PseudoType: _data_type,
         exp.Window: lambda scope, node: aggregates.window(scope, node, value, generic),
         exp.DynamicIdentifier: lambda scope, node: (
             value(scope, exp.to_column(node.name))

@@ -1,8 +1,14 @@
 """What we know of functions beyond their syntax."""
 
 from sqlglot import exp
+from sqlglot.dialects.dialect import Dialect
 
 from dbt_fallout.domain.words import words
+
+WRITTEN = "written"
+"""The key, in a call's `meta`, of a name that means more than the tree says."""
+AGGREGATES = "aggregates"
+"""The key that marks an aggregate whose name was hidden from the parser."""
 
 _AGGREGATES = words(
     """any_value approx_percentile arbitrary arg_max_null arg_min_null
@@ -26,6 +32,11 @@ _DATE_PARTS = words(
     years quarters months weeks days hours minutes seconds dayofweek dayofyear isoweek
     isoyear weekday dow doy epoch"""
 )
+DATE_PARTS = (
+    _DATE_PARTS
+    | {word.lower() for pair in Dialect.DATE_PART_MAPPING.items() for word in pair}
+    | words("millennia millennium iso_week mcs n qq ss tz ww")
+)
 MODIFIERS = (exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls)
 NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
 
@@ -33,7 +44,7 @@ NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
 def is_aggregate(node: exp.Expr) -> bool:
     if isinstance(node, exp.Anonymous):
         name = node.name.lower()
-        return name in _AGGREGATES or name.endswith("_agg")
+        return name in _AGGREGATES or name.endswith("_agg") or bool(node.meta_get(AGGREGATES))
     if isinstance(node, exp.Any):
         return isinstance(node.this, exp.Paren) and not isinstance(node.parent, exp.Predicate)
     if isinstance(node, MODIFIERS):
@@ -50,10 +61,16 @@ def returns_rows(node: exp.Expr) -> bool:
 
 def is_date_part(node: exp.Expr) -> bool:
     """Whether a bare word that no input has may be a keyword to the function around it."""
-    return (
-        isinstance(node.parent, exp.Func)
-        and node.name.lower() in _DATE_PARTS
-        and ("date" in (name := _name(node.parent)) or "time" in name or name == "trunc")
+    call, word = node.parent, node.name.lower()
+    if word not in DATE_PARTS or not isinstance(call, exp.Func):
+        return False
+    name = _name(call)
+    if "date" not in name and "time" not in name and name != "trunc":
+        return False
+    if isinstance(call, exp.Anonymous):
+        return len(call.expressions) > 1 and (word in _DATE_PARTS or node.index == 0)
+    return word in _DATE_PARTS and (
+        node.arg_key != "this" or call.args.get("expression") is not None
     )
 
 

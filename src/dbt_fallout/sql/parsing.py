@@ -11,17 +11,13 @@ from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.tokenizer_core import Token, TokenType
 
 from dbt_fallout.domain.dialects import GENERIC
+from dbt_fallout.sql.brackets import paired
+from dbt_fallout.sql.preserving import preserved
 
 MAX_CHARACTERS = 4_000_000
-MAX_NESTING = 150
-MAX_STRUCT_NESTING = 16
 _SPARE_NODES = 300_000
 _NODES_PER_TOKEN = 10
 
-_OPENS = frozenset({TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE})
-_CLOSES = frozenset({TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END})
-_PREFIXES = frozenset({TokenType.NOT, TokenType.DASH, TokenType.PLUS, TokenType.TILDE})
-_NESTING = _OPENS | _CLOSES | _PREFIXES | {TokenType.STRUCT, TokenType.OBJECT, TokenType.NESTED}
 _TOKEN_DUMP = re.compile(r"<Token token_type: [\w.]+, text: (.*?), line: .*")
 
 # sqlglot logs a warning where it gives up on a statement. We report that as an opacity.
@@ -40,6 +36,7 @@ class UnreadableError(Exception):
 class Parsed(NamedTuple):
     tree: exp.Expr
     tokens: list[Token]
+    kinds: list[TokenType]
     sql: str
 
 
@@ -56,10 +53,14 @@ def parse(sql: str, dialect: str) -> Parsed:
     reader = dialect_named(dialect)
     try:
         tokens = reader.tokenize(sql)
-        _check_nesting(tokens)
+        kinds = [token.token_type for token in tokens]
+        brackets = paired(tokens, kinds)
+        if brackets.too_deep:
+            raise UnreadableError("its SQL nests too deeply", brackets.too_deep.line)
+        edited = preserved(tokens, kinds, brackets, reader, dialect)
         # The parser backtracks, at a cost that can double with each nested call or bare join.
         budget = _SPARE_NODES + _NODES_PER_TOKEN * len(tokens)
-        trees = reader.parser(max_nodes=budget).parse(tokens, sql)
+        trees = reader.parser(max_nodes=budget).parse(edited, sql)
     except ParseError as error:
         first = error.errors[0] if error.errors else {}
         cause = _TOKEN_DUMP.sub(r"'\1'", str(first.get("description") or "syntax error"))
@@ -77,26 +78,4 @@ def parse(sql: str, dialect: str) -> Parsed:
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if len(statements) != 1:
         raise UnreadableError(f"its SQL holds {len(statements)} statements, not one")
-    return Parsed(statements[0], tokens, sql)
-
-
-def _check_nesting(tokens: list[Token]) -> None:
-    """The compiled parser recurses on the C stack, where an overflow kills the process."""
-    depth = prefixes = 0
-    structs: list[int] = []
-    for token in tokens:
-        kind = token.token_type
-        if kind not in _NESTING:
-            prefixes = 0
-            continue
-        if kind in _OPENS:
-            depth += 1
-        elif kind in _CLOSES:
-            depth = max(depth - 1, 0)
-        elif kind in _PREFIXES:
-            prefixes += 1
-        else:
-            # Each of these is first tried as a type, which doubles the work and makes no nodes.
-            structs = [*(outer for outer in structs if outer < depth), depth]
-        if depth + prefixes > MAX_NESTING or len(structs) > MAX_STRUCT_NESTING:
-            raise UnreadableError("its SQL nests too deeply", token.line)
+    return Parsed(statements[0], tokens, kinds, sql)

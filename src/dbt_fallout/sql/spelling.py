@@ -5,12 +5,13 @@ from sqlglot import exp
 from dbt_fallout.domain.dialects import fold
 from dbt_fallout.sql.binder import Binder
 from dbt_fallout.sql.parsing import dialect_named
+from dbt_fallout.sql.synonyms import SNOWFLAKE_TYPES
 
-_TYPE_NAMES: dict[tuple[str, object] | None, str] = {}
+_TYPE_NAMES: dict[tuple[str, object, object] | None, str] = {}
 
 
 def type_name(node: exp.Expr, dialect: str) -> str:
-    key = (dialect, node.this) if not node.expressions else None
+    key = None if node.expressions else (dialect, node.this, node.args.get("nullable"))
     if key in _TYPE_NAMES:
         return _TYPE_NAMES[key]
     name = node.sql(dialect_named(dialect), comments=False)
@@ -22,7 +23,8 @@ def type_name(node: exp.Expr, dialect: str) -> str:
 def type_key(node: exp.Expr, dialect: str) -> str:
     """A type's name without its case, except where it holds strings, as an enum does."""
     name = type_name(node, dialect)
-    return name if "'" in name else name.lower()
+    name = name if "'" in name else name.lower()
+    return SNOWFLAKE_TYPES.get(name, name) if dialect == "snowflake" else name
 
 
 def default_name(binder: Binder, node: exp.Expr) -> str:

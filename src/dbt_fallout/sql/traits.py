@@ -1,6 +1,7 @@
 """How dialects differ in the binding of names."""
 
 from dataclasses import dataclass, replace
+from typing import Literal
 
 from dbt_fallout.domain.dialects import GENERIC
 from dbt_fallout.domain.words import words
@@ -29,6 +30,8 @@ class Traits:
     nested_tables: bool = False
     """`from t, t.items` iterates over a column."""
     dots_reach_json: bool = False
+    bare_date_parts: Literal["always", "never", "known"] = "known"
+    """Whether the `month` of `date_trunc(month, d)` is a keyword, or a column that holds one."""
     niladic: frozenset[str] = frozenset()
     """Names that look like columns and are not."""
 
@@ -45,17 +48,19 @@ _SPARK = replace(
     casts_keep_name=True,
     niladic=_NILADIC | {"_metadata", "grouping__id"},
 )
-_TSQL = replace(_BASE, plus_joins_text=True)
+_TSQL = replace(_BASE, plus_joins_text=True, bare_date_parts="always")
+_TRINO = replace(_BASE, bare_date_parts="never", niladic=_NILADIC | {"$path"})
 _LENIENT = replace(_BASE, lateral_aliases=True, aliases_in_where=True)
 
 TRAITS = {
     GENERIC: replace(_LENIENT, whole_rows=True, plus_joins_text=True),
-    "athena": replace(_BASE, niladic=_NILADIC | {"$path"}),
+    "athena": _TRINO,
     "bigquery": replace(
         _BASE,
         group_by_alias_first=True,
         whole_rows=True,
         nested_tables=True,
+        bare_date_parts="always",
         dots_reach_json=True,
         niladic=_NILADIC
         | {"current_datetime", "_table_suffix", "_partitiondate", "_partitiontime", "_file_name"}
@@ -75,6 +80,7 @@ TRAITS = {
         dots_reach_json=True,
         using_keeps_place=True,
         renames_duplicates=True,
+        bare_date_parts="never",
         implicit_lateral=True,
         whole_rows=True,
         niladic=_NILADIC | {"rowid"},
@@ -84,6 +90,7 @@ TRAITS = {
         _BASE,
         whole_rows=True,
         casts_keep_name=True,
+        bare_date_parts="never",
         niladic=_NILADIC | words("ctid xmin xmax tableoid"),
     ),
     "redshift": replace(_LENIENT, casts_keep_name=True, plus_joins_text=True, nested_tables=True),
@@ -91,6 +98,7 @@ TRAITS = {
         _LENIENT,
         qualify_column_first=True,
         dots_reach_json=True,
+        bare_date_parts="always",
         niladic=_NILADIC
         | words(
             """level connect_by_root metadata$action metadata$isupdate metadata$row_id
@@ -99,6 +107,6 @@ TRAITS = {
         ),
     ),
     "spark": _SPARK,
-    "trino": replace(_BASE, niladic=_NILADIC | {"$path"}),
+    "trino": _TRINO,
     "tsql": _TSQL,
 }
