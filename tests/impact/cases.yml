@@ -386,6 +386,7 @@
     b: select id from @a {% if target.name == 'elsewhere' %} where status = 'a' {% endif %}
   edit: {a: select id from @o}
   changes: [a.status removed]
+  affected: [b.(row-set) filter]
   breaks: [b.status reference by a.status]
 
 - id: a-source-of-unknown-columns
@@ -693,7 +694,100 @@
     b: select id from @a {% if target.name == 'prod' %} where cid > 1 {% endif %}
   edit: {a: [cid, cid + 1 as cid]}
   changes: [a.cid logic_changed]
+  affected: [b.(row-set) filter]
   rebuild: [a, b]
+
+- id: a-value-is-followed-through-a-branch-not-taken
+  models:
+    a: select id, amount, status from @o
+    b: select id, {% if var('live', false) %} amount * 2 {% else %} 0 {% endif %} as n, status from @a
+    d: select sum(n) as total from @b
+    e: select status from @b
+  edit: {a: [amount, amount + 1 as amount]}
+  changes: [a.amount logic_changed]
+  affected: [b.n critical, d.total critical]
+  rebuild: [a, b, d]
+
+- id: rows-of-a-model-that-only-a-branch-reads-stop-at-a-key
+  models:
+    a: select id from @o
+    b: select distinct id from {% if target.name == 'prod' %} @a {% else %} @c {% endif %}
+    d: select o.id, b.id as found from @o o left join @b b on b.id = o.cid
+  edit: {a: select id from @o where cid > 1}
+  changes: [a.(row-set) rows_changed]
+  affected: [a.(row-set) filter, b.(row-set) filter, d.found low_impact]
+
+- id: a-rename-carried-into-a-branch-not-taken
+  models:
+    a: select id, cid from @o
+    b: select id from @a {% if target.name == 'prod' %} where cid > 1 {% endif %}
+  edit: {a: [cid, cid as buyer], b: [cid, buyer]}
+  changes: [a.cid renamed]
+
+- id: a-filter-on-a-grouping-key-still-changes-the-aggregates
+  models:
+    a: select cid, sum(amount) as total from @o group by cid
+  edit: {a: [group by, where cid > 1 group by]}
+  changes: [a.(row-set) rows_changed]
+  affected: [a.(row-set) filter, a.total critical]
+
+- id: a-moved-filter-hides-no-other-edit
+  models:
+    a: select cid, sum(amount) as total, count(*) as n from @o group by cid having cid > 1
+    b: select sum(total) as total, sum(n) as n from @a
+  edit: {a: 'select cid, sum(-amount) as total, count(*) as n from @o where cid > 1 group by cid'}
+  changes: [a.total logic_changed]
+  affected: [b.total critical]
+
+- id: a-test-of-equality-needs-the-same-columns
+  models: {a: select id from @o, b: select id from @c}
+  yaml: >
+    models: [{name: a, tests: [{dbt_utils.equality: {compare_model: ref('b'), exclude_columns: [y], name: alike}}]}]
+  edit: {b: [id, 'id, 1 as x, 2 as y']}
+  changes: [b.x added, b.y added]
+  breaks: [alike.x reference by b.x]
+
+- id: fixtures-in-sql-have-only-their-own-columns
+  models: {a: select id from @o}
+  yaml: |
+    unit_tests:
+      - name: u
+        model: a
+        given: [{input: ref('o'), format: sql, rows: 'select 1 as id, 2 as gone'}]
+        expect: {format: sql, rows: select 1 as id}
+  edit: {a: [id, 'id, cid as k']}
+  changes: [a.k added]
+  breaks: ['u.cid reference by ', u.k reference by a.k]
+
+- id: a-unit-test-needs-every-input
+  models: {a: select id from @o}
+  yaml: "unit_tests: [{name: u, model: a, given: [{input: ref('o'), rows: []}], expect: {rows: []}}]"
+  edit: {a: [id, 'id, (select max(id) from @c) as k']}
+  changes: [a.k added]
+  breaks: ['u.(row-set) reference by ']
+
+- id: a-metric-needs-its-measure
+  models: {a: select id from @o}
+  yaml: |
+    semantic_models: [{name: s, model: ref('a'), measures: [{name: total, expr: id}]}]
+    metrics: [{name: m, type_params: {measure: total}}]
+  files:
+    models/schema.yml: |
+      semantic_models: [{name: s, model: ref('a'), measures: [{name: sum, expr: id}]}]
+      metrics: [{name: m, type_params: {measure: total}}]
+  breaks: ['m.(row-set) reference by ']
+
+- id: dbt-numbers-a-repeated-header
+  models: {a: select name from @c}
+  files: {seeds/c.csv: "id,name,name\n1,ann,n\n2,bob,s\n"}
+  changes: [c.region renamed]
+
+- id: headers-that-differ-only-in-case
+  models: {}
+  files: {seeds/c.csv: "id,name,Name\n1,ann,n\n2,bob,s\n"}
+  changes: [c.(row-set) unknown]
+  affected: [c.(row-set) filter]
+  unknowns: [c]
 
 - id: a-seed-cell-reaches-only-its-columns-readers
   models:
@@ -716,6 +810,7 @@
     b: select id from {% if target.name == 'prod' %} @a {% else %} @c {% endif %}
   edit: {a: null}
   changes: [a.(row-set) model_removed]
+  affected: [b.(row-set) filter, b.id low_impact]
   breaks: [b.(row-set) reference by a.(row-set)]
 
 - id: another-alias-rebuilds-the-readers

@@ -138,7 +138,7 @@ CASES = {
                     expect: {rows: [{id: 1}, {z: 2}]}
             """,
         },
-        {"unit_test": "a.id a.x b.id b.z"},
+        {"unit_test": "a.id a.x b.None b.id b.z"},
     ),
     "semantic models": (
         {"models/s.yml": SEMANTIC},

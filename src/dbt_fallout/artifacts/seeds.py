@@ -4,6 +4,8 @@ import csv
 import hashlib
 import io
 from collections.abc import Iterator, Sequence
+from itertools import chain, count
+from string import ascii_lowercase
 
 from dbt_fallout.artifacts.text import decode
 
@@ -28,6 +30,20 @@ def header(data: bytes, delimiter: str = ",") -> list[str]:
     if len(data) > _HEADER_BYTES:
         data = data[: data.rfind(b"\n", 0, _HEADER_BYTES) + 1] or data
     return [name.strip() for name in next(_rows(data, delimiter), [])]
+
+
+def column_names(data: bytes, delimiter: str) -> list[str]:
+    """The names that dbt gives the table's columns. It numbers a repeated one.
+
+    >>> column_names(b"k,v,v,", ",")
+    ['k', 'v', 'v_2', 'd']
+    """
+    names: dict[str, None] = {}
+    for place, written in enumerate(header(data, delimiter)):
+        name = written or ascii_lowercase[place % 26] * (place // 26 + 1)
+        numbered = (f"{name}_{number}" for number in count(2))
+        names[next(each for each in chain([name], numbered) if each not in names)] = None
+    return list(names)
 
 
 def rows_digest(data: bytes, delimiter: str, positions: Sequence[int]) -> str:

@@ -103,16 +103,3 @@ def fold_in(walk: Walk, delta: Delta, branches: Branches) -> None:
             meaning.columns[name] = terms.call("elsewhere", (meaning.column(name), mark))
             if name not in total.values:
                 total.values.append(name)
-
-
-def reads_a_change_elsewhere(walk: Walk, unique_id: str) -> str | None:
-    """The condition under which a reader that is unaffected here names a changed column."""
-    for condition in walk.head.untaken_branches(unique_id):
-        named = walk.head.analysis_when(unique_id, condition).named
-        here = {entry[:2] for entry in walk.head.analysis(unique_id).named}
-        if any(
-            name in walk.changed.get(node, ()) and (node, name) not in here
-            for node, name, _ in named
-        ):
-            return condition
-    return None

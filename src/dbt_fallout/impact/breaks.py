@@ -19,7 +19,8 @@ from dbt_fallout.impact.walk import Walk
 def broken_sql(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
     if delta.new is None:
         return
-    node, lost_input = delta.node, walk.losses.get(delta.node.unique_id, [])
+    node, above = delta.node, walk.changed_above.get(delta.node.unique_id, ())
+    lost_input = [parent for parent in above if walk.deltas[parent].difference.gone]
     parents = [*walk.parents(delta), *lost_input]
     old = delta.old.analysis if delta.old else None
     found = [(problem, "") for problem in new_problems(walk, old, delta.new.analysis)]

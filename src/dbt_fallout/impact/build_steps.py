@@ -35,12 +35,12 @@ def _steps(config: dict[str, Any]) -> tuple[list[str], list[str]]:
 
 
 def schema_change_notes(walk: Walk, delta: Delta) -> Iterator[str]:
-    """dbt refuses some changes of columns until an incremental model is built anew."""
+    """dbt refuses some changes of columns until a seed or an incremental model is built anew."""
     difference = delta.difference
     if not (delta.old and delta.new and (difference.gone or difference.added)):
         return
     properties = walk.head.properties(delta.node.unique_id)
     policy = properties.build_config.get("on_schema_change", "ignore")
     refused = policy == "fail" or (policy == "ignore" and difference.gone)
-    if properties.materialized == "incremental" and refused:
+    if delta.node.kind == "seed" or (properties.materialized == "incremental" and refused):
         yield f"The columns of {delta.node.name} change: its next run needs --full-refresh."

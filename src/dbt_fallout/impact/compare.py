@@ -3,11 +3,13 @@
 from dbt_fallout.domain.impact import Impact
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact import breaks, rebuilds
+from dbt_fallout.impact.branch_readers import follow_into_branches
 from dbt_fallout.impact.build_steps import schema_change_notes
 from dbt_fallout.impact.changes import Recorder
-from dbt_fallout.impact.consumer_breaks import broken_consumers, dangling_consumers
+from dbt_fallout.impact.consumer_breaks import broken_consumers, dangling_consumers, lost_measures
 from dbt_fallout.impact.consumers import reached_consumers
 from dbt_fallout.impact.contracts import broken_contract
+from dbt_fallout.impact.demands import unmet_demands
 from dbt_fallout.impact.edits import Edit, pair_changed_renames
 from dbt_fallout.impact.ledger import Ledger
 from dbt_fallout.impact.reach import Reach
@@ -33,6 +35,7 @@ def compare(
         pair_changed_renames(walk, delta)
         count = len(ledger.changes)
         edit = Recorder(walk, ledger, delta).record() if delta.edited else Edit()
+        ledger.notes += follow_into_branches(walk, delta)
         Reach(walk, ledger, declared, delta, edit).trace()
         failures = list(breaks.broken_sql(walk, ledger, delta))
         if delta.edited or delta.difference:
@@ -42,11 +45,13 @@ def compare(
         ledger.notes += schema_change_notes(walk, delta)
         if delta.edited or delta.reshaped:
             ledger.breaks += broken_consumers(walk, ledger, delta)
+            ledger.breaks += unmet_demands(walk, ledger, delta)
             ledger.breaks += breaks.broken_promises(walk, ledger, delta)
         rebuilds.decide(
             walk, ledger, delta, changed=len(ledger.changes) > count, broken=bool(failures)
         )
     ledger.breaks += dangling_consumers(walk)
+    ledger.breaks += lost_measures(walk)
     rebuilds.follow_moves(walk, ledger)
     exposures, tests = reached_consumers(walk, ledger)
     # A singular test is met once for each model that it reads; the last meeting knows the most.

@@ -54,6 +54,17 @@ def dangling_consumers(walk: Walk) -> Iterator[Break]:
                 yield _break(consumer, uses[0], unique_id.split(".", 2)[-1], ROW_SET, NO_CAUSES)
 
 
+def lost_measures(walk: Walk) -> Iterator[Break]:
+    """dbt does not parse a project in which a metric names no measure."""
+    had = (c for node in walk.edited if walk.base.node(node) for c in walk.base.consumers(node))
+    metrics = {consumer.unique_id for consumer in had if consumer.kind == "metric"}
+    for unique_id in sorted(metrics.union(n for n in walk.absent if n.startswith("metric."))):
+        for metric in () if walk.base.consumers(unique_id) else walk.head.consumers(unique_id):
+            use = metric.uses[0]
+            message = f"the metric {metric.name} names the measure {use.column}, which is not there"
+            yield replace(_break(metric, use, metric.name, ROW_SET, NO_CAUSES), message=message)
+
+
 def _break(consumer: Consumer, use: Use, model: str, name: str, causes: Causes) -> Break:
     what = model if name == ROW_SET else f"{model}.{name}"
     is_exposure = consumer.kind == "exposure"

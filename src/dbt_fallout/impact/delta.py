@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, Analysis, Output, Shape
+from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, Analysis, ColumnId, Output, Shape
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.impact.meaning import Evaluation, Meaning, has
 
@@ -51,6 +51,11 @@ class Side:
             output = self.analysis.rest
         return output.step if output else -1
 
+    def feeding(self, name: str) -> dict[ColumnId, bool]:
+        """See `Evaluation.feeding`."""
+        step = self.step(name)
+        return self.evaluation.feeding(step) if self.evaluation and step >= 0 else {}
+
 
 @dataclass(slots=True)
 class Delta:
@@ -63,6 +68,12 @@ class Delta:
     """Whether a side that matters cannot be analysed."""
     recased: bool = False
     """Whether one of its columns may be stored in another letter case now."""
+    elsewhere: dict[str, list[Side]] = field(default_factory=dict)
+    """For a column or the rows, both sides of each untaken Jinja branch in which it differs."""
+
+    def sides(self, name: str) -> list[Side]:
+        """All that may tell of a column or the rows, the head side first."""
+        return [*filter(None, (self.new, self.old)), *self.elsewhere.get(name, ())]
 
     @property
     def reshaped(self) -> bool:
@@ -98,6 +109,8 @@ def difference(old: Side, new: Side) -> Difference:
     result.values = [n for n in shared if old.meaning.column(n) is not new.meaning.column(n)]
     if not all(opens) and UNNAMED in result.values:
         result.values.remove(UNNAMED)
+    if result.data and old.analysis.steps != new.analysis.steps:
+        _drop_refactors(result, old.meaning, new.meaning, shared)
     if result.rows and result.values:
         result.values = _beyond_join_kinds(old, new, result.values)
     requoted = set(before.quoted) ^ set(after.quoted)
@@ -107,6 +120,29 @@ def difference(old: Side, new: Side) -> Difference:
     pair_renames(result, old.meaning, new.meaning)
     result.moved = _moved(before, after, result.renamed)
     return result
+
+
+def _drop_refactors(result: Difference, old: Meaning, new: Meaning, shared: list[str]) -> None:
+    """What is the same once both sides are restated keeps its old term, for the readers' sake."""
+    if not (old.restated and new.restated):
+        return
+    before, after = old.restated(), new.restated()
+    same = {name for name in shared if before.column(name) is after.column(name)} - {UNNAMED}
+    if before.rest is after.rest:
+        same.add(UNNAMED)
+    # The two forms may match the sides' rows differently, so one must account for all.
+    agree = same.union(result.values).issuperset(shared)
+    if result.rows and agree and before.rows.term is after.rows.term:
+        result.rows, new.rows = False, old.rows
+    if result.rows:
+        # An aggregate over other rows has changed, even where only whole groups come or go.
+        same = {n for n in same if old.terms.without_rows(old.column(n)) is old.column(n)}
+    for name in same.intersection(result.values):
+        result.values.remove(name)
+        if name == UNNAMED:
+            new.rest = old.rest
+        else:
+            new.columns[name] = old.column(name)
 
 
 def _beyond_join_kinds(old: Side, new: Side, names: list[str]) -> list[str]:

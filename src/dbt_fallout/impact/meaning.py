@@ -6,9 +6,9 @@ from typing import Any
 
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, Analysis, ColumnId, Shape
-from dbt_fallout.impact import rowsets
+from dbt_fallout.impact import filters, outer_joins, rowsets, spellings
 from dbt_fallout.impact.rowsets import NO_KEYS, Keys, Pair, RowSet
-from dbt_fallout.impact.terms import AGGREGATE, CONSTANT, EITHER, ROWS, SUBQUERY, Term, Terms
+from dbt_fallout.impact.terms import AGGREGATE, CONSTANT, EITHER, ROWS, SUBQUERY, WRAP, Term, Terms
 
 
 @dataclass(slots=True)
@@ -20,6 +20,8 @@ class Meaning:
     rows: RowSet
     columns: dict[str, Term] = field(default_factory=dict)
     rest: Term | None = None
+    restated: "Callable[[], Meaning] | None" = None
+    """The same meaning after more rewrites, to tell a refactor from a change."""
 
     def column(self, name: str) -> Term:
         term = self.columns.get(name)
@@ -89,13 +91,14 @@ def evaluate(
     changed: Mapping[str, "frozenset[str] | set[str]"],
     *,
     thorough: bool,
+    restate: bool = False,
 ) -> Evaluation:
     """`changed` gives each parent's changed columns, `(row-set)` among them.
 
     Unless `thorough`, a left join is only tested for being a lookup where a change touches it,
-    and no grouping for being idle.
+    and no grouping for being idle. `restate` gives the form of `Meaning.restated`.
     """
-    steps = analysis.steps
+    steps = outer_joins.as_filtered(analysis) if restate else analysis.steps
     values: list[Any] = []
     copied: list[int] = []
     computed: list[int] = []
@@ -115,7 +118,10 @@ def evaluate(
                 copies |= copied[arg]
                 computes |= computed[arg]
         result: Any
-        if op == plan.COLUMN:
+        if restate and (result := _restated(terms, op, text, args, values, pairs)):
+            if op == plan.JOIN:
+                pairs[position] = values[args[0]], 0
+        elif op == plan.COLUMN:
             result = scans[args[0]].column(text)
             copies, computes = bit(steps[args[0]][1], text), 0
         elif op == plan.CALL:
@@ -181,8 +187,41 @@ def evaluate(
     columns = {output.name: values[output.step] for output in analysis.outputs}
     rest = values[analysis.rest.step] if analysis.rest else None
     meaning = Meaning(terms, unique_id, values[analysis.rows], columns, rest)
+    meaning.restated = lambda: (
+        evaluate(terms, unique_id, analysis, meaning_of, {}, thorough=True, restate=True).meaning
+    )
     lookups = {step: pair.context for step, (pair, _) in pairs.items() if pair.is_lookup}
     return Evaluation(meaning, values, list(bits), copied, computed, lookups)
+
+
+def _restated(
+    terms: Terms,
+    op: str,
+    text: str,
+    args: tuple[int, ...],
+    values: list[Any],
+    pairs: dict[int, tuple[Pair, int]],
+) -> Term | RowSet | None:
+    """None for a step that has no other form."""
+    operands = [values[arg] for arg in args]
+    if op == plan.CALL:
+        return spellings.call(terms, text, tuple(operands))
+    if op == plan.FILTER:
+        return rowsets.filtered(terms, operands[0], filters.tests_of(terms, operands[1:]))
+    if op == plan.JOIN:
+        return filters.joined(terms, operands[0], operands[1:])
+    if op == plan.GROUP:
+        return filters.grouped(terms, operands[0], operands[1:])
+    if op == plan.UNION:
+        return filters.union(terms, operands)
+    if (op, text) == (plan.SUBQUERY, "exists"):
+        return filters.exists(terms, operands[0].term)
+    if op == plan.JOINED and pairs[args[0]][0].kind == "anti":
+        return terms.make(WRAP, "unmatched", (operands[1],))
+    if op == plan.AGGREGATE and spellings.is_call(window := operands[-1], "over"):
+        rows, _ = filters.split(terms, operands[0].term, window.args[0].args)
+        return terms.make(AGGREGATE, text, (rows, *operands[1:]))
+    return None
 
 
 def _other(terms: Terms, op: str, text: str, operands: list[Any]) -> Any:

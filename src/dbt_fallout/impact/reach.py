@@ -47,10 +47,9 @@ class Reach:
 
     def _feeding(self, name: str) -> dict[ColumnId, bool]:
         found: dict[ColumnId, bool] = {}
-        for side in (self._delta.new, self._delta.old):
-            if side and side.evaluation and (step := side.step(name)) >= 0:
-                for column, computes in side.evaluation.feeding(step).items():
-                    found[column] = found.get(column, False) or computes
+        for side in self._delta.sides(name):
+            for column, computes in side.feeding(name).items():
+                found[column] = found.get(column, False) or computes
         return found
 
     def _inherited(self, name: str, *, is_own: bool) -> tuple[Causes, ColumnId | None, bool]:
@@ -204,8 +203,10 @@ class Reach:
             certain |= frozenset(earlier.causes) - frozenset(earlier.presumed)
             causes, via = causes | frozenset(earlier.causes), earlier.via
             severity = "critical" if earlier.severity == "critical" else severity
-        sides = (side.output(name) for side in (delta.new, delta.old) if side and name != ROW_SET)
-        output = next((each for each in sides if each), None)
+        sides = delta.sides(name) if name != ROW_SET else []
+        if name in delta.elsewhere:
+            sides.sort(key=lambda side: (not any(fed := side.feeding(name).values()), not fed))
+        output = next(filter(None, (side.output(name) for side in sides)), None)
         self._ledger.affected[here] = Affected(
             node=self._id,
             model=delta.node.name,

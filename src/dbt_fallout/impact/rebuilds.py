@@ -4,7 +4,6 @@ from dbt_fallout.domain.impact import Rebuild, Skipped
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.project import Project
-from dbt_fallout.impact.branches import reads_a_change_elsewhere
 from dbt_fallout.impact.delta import Delta, Side, difference
 from dbt_fallout.impact.ledger import Ledger
 from dbt_fallout.impact.walk import Walk
@@ -16,9 +15,6 @@ def decide(walk: Walk, ledger: Ledger, delta: Delta, *, changed: bool, broken: b
     if delta.new is None or node.kind == "source":
         return
     reason = _reason(walk, ledger, delta, changed, broken)
-    reads_change = any(walk.changed.get(parent) for parent in walk.parents(delta))
-    if reason is None and reads_change and (when := reads_a_change_elsewhere(walk, node.unique_id)):
-        reason = f"reads a changed column in the other branch of `{when}`"
     if reason is None:
         for parent in walk.parents(delta):
             if walk.changed.get(parent):

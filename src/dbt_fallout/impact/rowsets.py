@@ -10,7 +10,8 @@ NO_KEYS: Keys = frozenset()
 # Each row set whose keys still wait on those of the one before costs stack when they are asked for.
 _MAX_WAITING = 60
 _TOTAL = "total"
-_BLOCK = "block"
+BLOCK = "block"
+LOOKUP_SIDE = "lookup side"
 # Joining two readers of one model doubles a block. Past this size it stays whole, as one input.
 _MAX_BLOCK = 100
 
@@ -74,7 +75,7 @@ class Pair:
         """A left join to at most one row. It leaves the rows alone and only fetches values."""
         self.is_filter = kind == "inner" and right.term.text == _TOTAL
         """A join to the one row of a grand total, whose values already say what they sum up."""
-        self._tag = "lookup side" if self.is_lookup or kind in ("semi", "anti") else ""
+        self._tag = LOOKUP_SIDE if self.is_lookup or kind in ("semi", "anti") else ""
         self.tables = left.tables
         if not self._tag and not self.is_filter:
             if not left.tables.isdisjoint(right.tables):
@@ -93,28 +94,28 @@ class Pair:
 
     def join(self, conditions: Sequence[Term]) -> RowSet:
         terms, left = self._terms, self.left
-        tests = _conjuncts(terms, conditions)
+        tests = conjuncts(terms, conditions)
         right = self.right.term
         if self.kind in ("left", "semi", "anti"):
             # A filter on the right side is all one with that filter in the condition.
-            inputs, filters = _block(right)
-            right, tests = _as_block(terms, inputs, ()), [*tests, *map(self.seen, filters)]
+            inputs, filters = block(right)
+            right, tests = as_block(terms, inputs, ()), [*tests, *map(self.seen, filters)]
         if self.is_lookup:
             self.context = (right, terms.set_of(tests))
             return left
         if self.is_filter:
             return filtered(terms, left, tests)
         if self.kind == "inner":
-            inputs, filters = _block(left.term)
-            more, theirs = _block(self.right.term)
+            inputs, filters = block(left.term)
+            more, theirs = block(self.right.term)
             inputs += [self.seen(part) for part in more]
-            term = _as_block(terms, inputs, [*filters, *map(self.seen, theirs), *tests])
+            term = as_block(terms, inputs, [*filters, *map(self.seen, theirs), *tests])
         else:
             step = terms.make(ROWS, self.kind, (self.seen(right), terms.set_of(tests)))
             if self.kind in ("left", "semi", "anti"):
                 # These commute with filters and inner joins on their left side.
-                inputs, filters = _block(left.term)
-                term = _as_block(terms, [*inputs, step], filters)
+                inputs, filters = block(left.term)
+                term = as_block(terms, [*inputs, step], filters)
             else:
                 term = terms.make(ROWS, "outer", (left.term, step))
         return RowSet(term, self.tables, left.anchor, lambda: self._keys(tests), (left, self.right))
@@ -140,10 +141,10 @@ class Pair:
 
 
 def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
-    tests = _conjuncts(terms, conditions)
-    inputs, filters = _block(rows.term)
+    tests = conjuncts(terms, conditions)
+    inputs, filters = block(rows.term)
     return rows.like(
-        _as_block(terms, inputs, [*filters, *tests]), lambda: _pinned_by(tests, rows.unique_keys())
+        as_block(terms, inputs, [*filters, *tests]), lambda: _pinned_by(tests, rows.unique_keys())
     )
 
 
@@ -169,13 +170,15 @@ def union(terms: Terms, operands: Sequence[RowSet]) -> RowSet:
     parts = sorted((part for rows in operands for part in _parts(rows)), key=lambda p: p.anchor)
     rows = combined(terms, "union", parts)
     rows.parts = parts
+    # Branches that read no table still have values of their own, for a join to keep apart.
+    rows.tables |= {part.anchor for part in parts}
     return rows
 
 
 def branches(terms: Terms, rows: RowSet, value: Term) -> list[tuple[str, Term]]:
     """A value of one operand of a union, for each branch that the operand is made of."""
     parts = _parts(rows)
-    if value.kind == EITHER and value.text == _across_text(parts):
+    if value.kind == EITHER and value.text == across_text(parts):
         return [(part.anchor, arg) for part, arg in zip(parts, value.args, strict=True)]
     return [(part.anchor, value) for part in parts]
 
@@ -190,7 +193,7 @@ def _parts(rows: RowSet) -> Sequence[RowSet]:
     return rows.parts if 0 < len(rows.parts) <= _MAX_BLOCK else (rows,)
 
 
-def _across_text(parts: Sequence[RowSet]) -> str:
+def across_text(parts: Sequence[RowSet]) -> str:
     return "\0".join(["union", *(part.anchor for part in parts)])
 
 
@@ -206,7 +209,7 @@ def combined(terms: Terms, how: str, parts: Sequence["RowSet | Term"]) -> RowSet
     return RowSet(term, frozenset().union(*(each.tables for each in sets)), sets[0].anchor, NO_KEYS)
 
 
-def _conjuncts(terms: Terms, conditions: Iterable[Term]) -> list[Term]:
+def conjuncts(terms: Terms, conditions: Iterable[Term]) -> list[Term]:
     tests = (test for condition in conditions for test in terms.operands(plan.AND, condition))
     return [test for test in tests if not _is_true(test)]
 
@@ -219,20 +222,20 @@ def _is_true(test: Term) -> bool:
     return same and test.args[0].kind == CONSTANT and test.args[0].text.isdigit()
 
 
-def _block(term: Term) -> tuple[list[Term], tuple[Term, ...]]:
+def block(term: Term) -> tuple[list[Term], tuple[Term, ...]]:
     """A row set as inputs and filters. Inner joins and WHEREs merge into one such block."""
-    if term.kind == ROWS and term.text == _BLOCK:
+    if term.kind == ROWS and term.text == BLOCK:
         inputs, filters = term.args[0].args, term.args[1].args
         if len(inputs) + len(filters) <= _MAX_BLOCK:
             return list(inputs), filters
     return [term], ()
 
 
-def _as_block(terms: Terms, inputs: list[Term], filters: Sequence[Term]) -> Term:
+def as_block(terms: Terms, inputs: list[Term], filters: Sequence[Term]) -> Term:
     if len(inputs) == 1 and not filters:
         return inputs[0]
     # `add` keeps repeats and forgets order, which is what a product of inputs does.
-    return terms.make(ROWS, _BLOCK, (terms.call("add", tuple(inputs)), terms.set_of(filters)))
+    return terms.make(ROWS, BLOCK, (terms.call("add", tuple(inputs)), terms.set_of(filters)))
 
 
 def _pinned_by(tests: Sequence[Term], keys: Keys) -> Keys:

@@ -31,7 +31,7 @@ _STRICT = words(
     timetostr tsordstodate"""
 ) | {plan.EQUAL, plan.LESS, plan.AT_MOST}
 # Pushing a context down copies the term. Past this size the context stays on top.
-_PUSH_LIMIT = 200
+PUSH_LIMIT = 200
 
 
 class Term:
@@ -47,16 +47,16 @@ class Term:
         self.is_strict = kind in (LEAF, AGGREGATE)
         """Whether it is NULL on a row that an outer join made up."""
         if kind == CALL:
-            self.size = min(1 + sum([arg.size for arg in args]), _PUSH_LIMIT + 1)
+            self.size = min(1 + sum([arg.size for arg in args]), PUSH_LIMIT + 1)
             self.is_constant = all(arg.is_constant for arg in args) and not _is_volatile(text)
-            self.is_strict = any(arg.is_strict for arg in args) and _operator(text) in _STRICT
+            self.is_strict = any(arg.is_strict for arg in args) and operator_of(text) in _STRICT
         elif kind == CONSTANT:
             self.is_constant = not _is_volatile(text)
         elif kind == WRAP:
             self.is_strict = args[0].is_strict and text != "lookup"
 
 
-def _operator(text: str) -> str:
+def operator_of(text: str) -> str:
     return text.partition("(")[0].partition(":")[0]
 
 
@@ -70,7 +70,7 @@ def follows_from(term: Term, known: Container[Term]) -> bool:
     """Whether the term is computed from constants and other known terms alone."""
     if term.is_constant:
         return True
-    if term.kind != CALL or term.size > _PUSH_LIMIT or _is_volatile(term.text):
+    if term.kind != CALL or term.size > PUSH_LIMIT or _is_volatile(term.text):
         return False
     return all(arg in known or follows_from(arg, known) for arg in term.args)
 
@@ -177,7 +177,7 @@ class Terms:
             return term
         if (
             term.kind != CALL
-            or term.size > _PUSH_LIMIT
+            or term.size > PUSH_LIMIT
             or (nullable and not term.is_strict)
             or _is_volatile(term.text)
         ):

@@ -36,8 +36,8 @@ class Walk:
         self.doubted: set[str] = set()
         """Nodes that are, or read, an unknown. Whoever consumes `run` adds to it."""
         self.changed: dict[str, frozenset[str]] = {}
-        self.losses: dict[str, list[str]] = {}
-        """For each node, those that it may read in any Jinja branch and that lose columns."""
+        self.changed_above: dict[str, list[str]] = {}
+        """For each node, the changed ones that it may read in any Jinja branch."""
         self._cone: Cone | None = None
 
     def run(self) -> Iterator[Delta]:
@@ -63,8 +63,8 @@ class Walk:
                     )
                 if delta.is_visible or unique_id in self.doubted:
                     due.update(cone.children[unique_id])
-                for child in cone.children[unique_id] if delta.difference.gone else ():
-                    self.losses.setdefault(child, []).append(unique_id)
+                for child in cone.children[unique_id] if delta.difference else ():
+                    self.changed_above.setdefault(child, []).append(unique_id)
 
     def parents(self, delta: Delta) -> list[str]:
         """Its parents on either side, by SQL or by declaration."""
@@ -102,7 +102,7 @@ class Walk:
         new = self.head.analysis(unique_id)
         parents = {*self.head.parents(unique_id), *new.parents}
         reached = any(parent in self.changed or parent in self.doubted for parent in parents)
-        if not (is_edited or reached or unique_id in self.losses):
+        if not (is_edited or reached or unique_id in self.changed_above):
             return None
         rebinds = is_edited or any(p in self.deltas and self.deltas[p].reshaped for p in parents)
         old = self.base.analysis(unique_id) if rebinds else new
@@ -110,19 +110,19 @@ class Walk:
             return Delta(node, *self._as_boundary(unique_id, old, new), is_edited, opaque=True)
         if not new.steps or not old.steps:
             sides = tables.table_sides(self.meanings.terms, self.base, self.head, node, old, new)
-        elif _same_plan(old, new) and not self._reads_a_change(new) and not is_edited:
+        elif _same_plan(old, new) and not self.reads_a_change(new) and not is_edited:
             return Delta(node, *self._as_boundary(unique_id, old, new), is_edited)
         else:
-            thorough = not _same_plan(old, new)
-            sides = (
-                self._side(node, old, thorough, old=True),
-                self._side(node, new, thorough, old=False),
-            )
+            sides = self.sides(node, old, new)
         self.meanings.old[unique_id], self.meanings.new[unique_id] = (
             sides[0].meaning,
             sides[1].meaning,
         )
         return Delta(node, *sides, is_edited, difference(*sides))
+
+    def sides(self, node: Node, old: Analysis, new: Analysis) -> tuple[Side, Side]:
+        thorough = not _same_plan(old, new)
+        return self._side(node, old, thorough, old=True), self._side(node, new, thorough, old=False)
 
     def _as_boundary(self, unique_id: str, old: Analysis, new: Analysis) -> tuple[Side, Side]:
         meaning = boundary(self.meanings.terms, unique_id)
@@ -155,7 +155,7 @@ class Walk:
         evaluation = evaluate(terms, unique_id, analysis, parent, self.changed, thorough=thorough)
         return Side(analysis, evaluation.meaning, evaluation)
 
-    def _reads_a_change(self, analysis: Analysis) -> bool:
+    def reads_a_change(self, analysis: Analysis) -> bool:
         changed = {
             parent: self.changed[parent] for parent in analysis.parents if parent in self.changed
         }

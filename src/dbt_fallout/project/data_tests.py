@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from dbt_fallout.artifacts.loose import LINE, as_dict, as_list, as_text, dicts, is_on, plain
+from dbt_fallout.artifacts.loose import LINE, as_dict, as_list, as_text, dicts, is_on, plain, texts
 from dbt_fallout.domain.nodes import Consumer, Use
 from dbt_fallout.project.cache import digest
 from dbt_fallout.project.generic_bodies import body_uses
-from dbt_fallout.project.mentions import Mentions
+from dbt_fallout.project.mentions import Alike, Listing, Mentions
 from dbt_fallout.project.package import Entry
 
 _CONFIGS = frozenset((
@@ -25,6 +25,7 @@ _NOT_COLUMNS = re.compile(r"^exclude|type|index|quote|_count$|transform")
 _OF_OTHER_MODEL = re.compile(r"^(?:to|compare|other|parent|target|ref)_|^field$")
 _OF_BOTH_MODELS = ("compare_columns",)
 _ABOUT_ABSENCE = re.compile(r"columns?_(?:to_)?not_(?:contain|exist)|column_count")
+_LIST_ALL = ("expect_table_columns_to_match_set", "expect_table_columns_to_match_ordered_list")
 _USUAL = ("unique", "not_null", "accepted_values", "relationships")
 
 
@@ -116,9 +117,27 @@ def _uses(mentions: Mentions, entry: Entry, test: GenericTest, node: str) -> Ite
         )
         found += [use for each in subjects for use in mentions.uses(each, value, entry, line)]
     found += body_uses(mentions, entry, test.type, node, line)
+    found += _of_all_columns(mentions, test, node, others)
     yield from found
     with_columns = {use.node for use in found}
     yield from (Use(each, None, line) for each in (node, *others) if each not in with_columns)
+
+
+def _of_all_columns(
+    mentions: Mentions, test: GenericTest, node: str, others: list[str]
+) -> Iterator[Use]:
+    """What the tests of dbt_utils and dbt_expectations ask of columns that they do not name."""
+
+    def names(key: str) -> tuple[str, ...]:
+        return tuple(name.strip('"`').lower() for name in texts(test.arguments.get(key)))
+
+    name = test.type.rpartition(".")[2]
+    macro = mentions.directory.usage.any_macro(f"test_{name}")
+    if name == "equality" and others and not test.arguments.get("compare_columns"):
+        if macro is None or macro.package == "dbt_utils":
+            yield Alike(node, None, test.line, others[0], names("exclude_columns"))
+    elif name in _LIST_ALL and (listed := names("column_list")) and "{" not in "".join(listed):
+        yield Listing(node, None, test.line, listed)
 
 
 def _is_fragment(expression: object) -> bool:

@@ -77,7 +77,7 @@ class Listed:
         config = self._directory.configs.resolved(definition)
         shape = self.shape(definition.unique_id)
         if data is not None:
-            header = seeds.header(data, self._delimiter(definition))
+            header = seeds.column_names(data, self._delimiter(definition))
             shape = self._shape(header, "complete", quoted=self._quotes_columns(definition))
         stated = {k.lower(): str(v) for k, v in as_dict(config.get("column_types")).items()}
         return listing(shape, types=[stated.get(name.lower()) for name in shape.columns])
@@ -88,7 +88,7 @@ class Listed:
             return self.checksum(definition.unique_id)
         quoted = self._quotes_columns(definition)
         header = [
-            fold(name, self._dialect, quoted=quoted) for name in seeds.header(data, delimiter)
+            fold(name, self._dialect, quoted=quoted) for name in seeds.column_names(data, delimiter)
         ]
         positions = tuple(header.index(name) if name in header else -1 for name in columns)
         key = (digest(data), delimiter, positions)
@@ -97,6 +97,11 @@ class Listed:
     def seed_fault(self, definition: Definition) -> str:
         """Why dbt cannot load it; "" if it can."""
         key = (digest(data := self.data(definition) or b""), self._delimiter(definition))
+        quoted = self._quotes_columns(definition)
+        seen: dict[str, str] = {}
+        for name in seeds.column_names(data, key[1]):
+            if (first := seen.setdefault(fold(name, self._dialect, quoted=quoted), name)) != name:
+                return f"the warehouse takes its columns {first} and {name} for one"
         return self._shared.cached("seed fault", key, str, lambda: seeds.fault(data, key[1]))
 
     def checksum(self, unique_id: str) -> str:

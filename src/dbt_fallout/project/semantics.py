@@ -40,20 +40,28 @@ def inline(mentions: Mentions, entry: Entry, data: dict[str, Any], node: str) ->
 
 
 def metric(mentions: Mentions, entry: Entry) -> Iterator[Consumer]:
-    """A metric uses the columns of the measure that it aggregates."""
+    """A metric uses the columns of the measure that it aggregates.
+
+    One whose measure is not there has a use of itself, with the measure for a column.
+    """
     data, name = entry.data, str(entry.data.get("name"))
     parameters = as_dict(data.get("type_params"))
     aggregation = as_dict(parameters.get("metric_aggregation_params"))
     measure = _name(parameters.get("measure"))
     owner = None if measure else as_text(aggregation.get("semantic_model"))
+    is_lost = bool(measure and measure.isidentifier())
     for semantic in entries_about(mentions, measure or owner or "", "semantic_models"):
         elements = [m for m in dicts(semantic.data.get("measures")) if m.get("name") == measure]
+        is_lost = is_lost and not elements
         if owner and semantic.data.get("name") == owner:
             elements = [{"expr": parameters.get("expr") or aggregation.get("expr") or name}]
         for node in _models(mentions, semantic) if elements else ():
             found = _uses(mentions, semantic, node, elements)
             uses = [Use(node, use.column, entry.line(data)) for use in found]
             yield _consumer("metric", name, entry, data, node, uses)
+    if is_lost:
+        own = f"metric.{entry.package}.{name}"
+        yield _consumer("metric", name, entry, data, own, [Use(own, measure, entry.line(data))])
 
 
 def metrics_over(mentions: Mentions, semantic: Entry) -> Iterator[Entry]:
@@ -84,7 +92,9 @@ def uses_of_metric(mentions: Mentions, name: str) -> list[Use]:
 
 def _own_uses(mentions: Mentions, entry: Entry, data: dict[str, Any]) -> list[Use]:
     if entry.section == "metrics":
-        return [use for consumer in metric(mentions, entry) for use in consumer.uses]
+        return [
+            u for each in metric(mentions, entry) for u in each.uses if u.node != each.unique_id
+        ]
     node = mentions.nodes(f"ref('{entry.data.get('name')}')", entry)[:1] if data.get("agg") else []
     return [use for each in node for use in _uses(mentions, entry, each, [data]) or [Use(each)]]
 
