@@ -153,6 +153,9 @@ class Analysis(Struct, frozen=True, array_like=True):
     """Those of `guessed` that a catalog does not list, and that are believed all the same."""
     mentions: dict[str, int] = {}
     """How often its SQL reads each name, if it reads a `listed` shape."""
+    asked: tuple[ColumnId, ...] = ()
+    """Where this is of dbt's SQL, what its Jinja asked the warehouse about: a parent's values,
+    its `(row-set)`, or with `*` the list of its columns."""
 
     def output(self, name: str) -> Output | None:
         """A column by name, which may be one of the unnamed ones."""

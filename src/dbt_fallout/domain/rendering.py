@@ -10,6 +10,8 @@ from dbt_fallout.domain.nodes import Node
 
 UNEXPLORED = "a branch that was not rendered"
 """Stands for every branch that no rendering shows."""
+REHEARSAL = "the warehouse answers"
+"""The condition to flip for a rendering that only learns what a template asks the warehouse."""
 DESCRIBED = ("description", "access", "config", "meta", "tags", "columns", "depends_on")
 """The fields of a node in `graph` that take reading its YAML or its code."""
 
@@ -106,6 +108,15 @@ class Host(Protocol):
         """One of the `DESCRIBED` fields of a node in `graph`."""
 
 
+class Asked(Struct, frozen=True, array_like=True):
+    """What a template asks the warehouse."""
+
+    queries: tuple[str, ...] = ()
+    listed: tuple[str, ...] = ()
+    """The nodes whose columns it lists."""
+    is_complete: bool = True
+
+
 class Rendered(Struct, frozen=True):
     """A node's SQL at one revision, by whichever route gave it."""
 
@@ -121,3 +132,5 @@ class Rendered(Struct, frozen=True):
     """With an `opacity`: a digest of its code and of the macros and vars that it may use."""
     route: str = "rendered"
     """`rendered`, or `compiled` where it is dbt's own SQL."""
+    asked: Asked | None = None
+    """For dbt's own SQL."""

@@ -17,6 +17,7 @@ from dbt_fallout.domain.lineage import (
 )
 from dbt_fallout.domain.query import Query
 from dbt_fallout.domain.rendering import Rendered
+from dbt_fallout.project.asked import with_asked
 from dbt_fallout.project.cache import digest
 from dbt_fallout.project.descent import Descent
 from dbt_fallout.project.directory import Directory
@@ -156,14 +157,20 @@ class Analyses:
         dialect = self._queries.dialect
         return self._shared.cached("tokens", digest(sql, dialect), str, tokens)
 
+    def _of_query(self, query: Query) -> Analysis:
+        job = self.job(query)
+        return self._shared.cached("analysis", job.key, Analysis, job.run)
+
     def _from_sql(
         self, definition: Definition, rendered: Rendered, query: Query | None
     ) -> Analysis:
         if query is None:
             analysis = Analysis(Shape(), opacity=rendered.opacity, content=rendered.content)
         else:
-            job = self.job(query)
-            analysis = self._shared.cached("analysis", job.key, Analysis, job.run)
+            analysis = self._of_query(query)
+        if query and rendered.asked and not analysis.opacity:
+            text = self._directory.code(definition).text
+            analysis = with_asked(analysis, query, text, rendered.asked, self._of_query, self.shape)
         if analysis.opacity:
             shape = self._own_shape(query) if query else None
             read = (

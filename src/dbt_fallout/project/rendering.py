@@ -7,7 +7,15 @@ from msgspec.structs import replace
 
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.nodes import Node
-from dbt_fallout.domain.rendering import UNEXPLORED, Host, Macro, Rendered, Template
+from dbt_fallout.domain.rendering import (
+    REHEARSAL,
+    UNEXPLORED,
+    Asked,
+    Host,
+    Macro,
+    Rendered,
+    Template,
+)
 from dbt_fallout.project.cache import Cache
 from dbt_fallout.project.rendering_branches import (
     branch_inputs,
@@ -30,6 +38,9 @@ if TYPE_CHECKING:
     from dbt_fallout.project.compile import Compiler
 
 _SETS_CONFIG = re.compile(r"\bconfig\s*(\(|\.set\b)|set_sql_header")
+_ASKS = re.compile(
+    r"run_query|statement\s*\(|adapter\s*\.\s*(?!dispatch|quote|type)|get_columns_in"
+)
 _COMPILE = "Run `dbt compile`, or pass --compile."
 _REMEDIES = {
     "warehouse": _COMPILE,
@@ -145,16 +156,31 @@ class SqlSource:
         used = closure(template.text, template.node.package, self._facts)
         content = digest(code_digest(template.text), used.digest())
         sql, problem = self._dbts_sql(template, content, used.macros)
+
+        def served(full: str, incremental: str | None) -> Rendered:
+            asked = self._asked(template, used.macros, outcome)
+            return Rendered(
+                full, incremental, parents, outcome.config, route="compiled", asked=asked
+            )
+
         if sql is not None:
             sql = relocated(unwrapped(sql), (*parents, template.node))
             if not outcome.failure or outcome.sql is None:
-                return Rendered(sql, None, parents, outcome.config, route="compiled")
+                return served(sql, None)
             # Only the incremental branch failed, which dbt compiles only once the table exists.
             if sql_tokens(sql) != sql_tokens(outcome.sql):
-                return Rendered(outcome.sql, sql, parents, outcome.config, route="compiled")
+                return served(outcome.sql, sql)
         if problem:
             opacity = replace(opacity, remedy=problem)
         return Rendered(None, None, parents, outcome.config, opacity, content)
+
+    def _asked(self, template: Template, macros: tuple[Macro, ...], first: Outcome) -> Asked | None:
+        if not any(_ASKS.search(text) for text in (template.text, *(m.source for m in macros))):
+            return None
+        if first.failure and first.failure.cause == "limit":
+            return Asked(is_complete=False)
+        outcome = self._renderings.render(template, frozenset({REHEARSAL}))
+        return replace(outcome.asked or Asked(), is_complete=outcome.failure is None)
 
     def _dbts_sql(
         self, template: Template, content: str, macros: tuple[Macro, ...]

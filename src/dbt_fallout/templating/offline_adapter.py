@@ -9,11 +9,13 @@ from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.templating.columns import Column, UnknownColumns
 from dbt_fallout.templating.errors import NeedsWarehouseError, RenderError
 from dbt_fallout.templating.limits import BUDGET
+from dbt_fallout.templating.rehearsal import ANSWER, Cell
 from dbt_fallout.templating.relations import Relation, identify, quoted
 from dbt_fallout.templating.run import Run
 
 # The sandbox asks these of everything that a template calls.
 _PROBES = ("unsafe_callable", "alters_data", "jinja_pass_arg")
+_ABOUT_THE_SCHEMA = ("adapter.list_", "adapter.check_schema_exists")
 
 
 def needs_warehouse(run: Run, what: str) -> Callable[..., Any]:
@@ -22,6 +24,8 @@ def needs_warehouse(run: Run, what: str) -> Callable[..., Any]:
     def refuse(*args: Any, **kwargs: Any) -> Any:
         if not run.execute:
             return None
+        if run.is_rehearsal and what.startswith(_ABOUT_THE_SCHEMA):
+            return Cell(ANSWER)
         through = f", through {run.stack[0]}" if run.stack else ""
         raise NeedsWarehouseError(f"it needs the warehouse ({what}{through})")
 
@@ -88,6 +92,8 @@ class OfflineAdapter:
         if not run.execute:
             return None
         node = self._node(run.relations.create(database, schema, identifier))
+        if node is None and run.is_rehearsal:
+            return run.relations.create(database, schema, identifier)
         if node is None:
             raise NeedsWarehouseError(f"it asks the warehouse whether {identifier} exists")
         if node.unique_id == run.node.unique_id:
@@ -107,13 +113,20 @@ class OfflineAdapter:
         run.influences.add("warehouse")
         node = self._node(relation)
         if node is None or node.unique_id == run.node.unique_id:
-            return UnknownColumns(node.name if node else str(relation))
+            return self._unknown(node.name if node else str(relation))
         run.parents.setdefault(node.unique_id, node)
+        run.listed.append(node.unique_id)
         with BUDGET.get().paused():
             columns = run.ask("columns", node.unique_id)
         if columns is None:
-            return UnknownColumns(node.name)
+            return self._unknown(node.name)
         return [run.columns.from_description(name, kind) for name, kind in columns]
+
+    def _unknown(self, name: str) -> list[Column] | UnknownColumns:
+        run = self._run
+        if run.is_rehearsal:
+            return [run.columns.from_description(ANSWER, None)]
+        return UnknownColumns(name)
 
     def get_missing_columns(self, from_relation: Any, to_relation: Any) -> list[Column]:
         known = {column.name for column in self.get_columns_in_relation(to_relation)}

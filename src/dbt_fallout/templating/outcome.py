@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from dbt_fallout.domain.nodes import Node
+from dbt_fallout.domain.rendering import Asked
 from dbt_fallout.templating.errors import Cause
 
 
@@ -32,6 +33,8 @@ class Outcome(Struct, frozen=True, array_like=True):
     """How much work it was."""
     read_config: bool = False
     """Whether it depends on more of the node's config than `materialized`."""
+    asked: Asked | None = None
+    """Only a rehearsal has this."""
 
 
 _HOOKS = {"pre-hook": "pre_hook", "post-hook": "post_hook"}

@@ -6,7 +6,7 @@ from typing import Any
 import jinja2
 
 from dbt_fallout.domain.errors import FalloutError
-from dbt_fallout.domain.rendering import Template
+from dbt_fallout.domain.rendering import Asked, Template
 from dbt_fallout.templating.conditions import CONDITIONS, Conditions
 from dbt_fallout.templating.errors import RenderError
 from dbt_fallout.templating.facts import Reads
@@ -56,6 +56,14 @@ def render(template: Template, reads: Reads, flipped: frozenset[str] = frozenset
         printed,
         sum(run.steps for run in runs),
         any(run.read_config for run in runs),
+        _asked(runs) if runs[0].is_rehearsal else None,
+    )
+
+
+def _asked(runs: list[Run]) -> Asked:
+    return Asked(
+        tuple(dict.fromkeys(query for run in runs for query in run.queries)),
+        tuple(dict.fromkeys(node for run in runs for node in run.listed)),
     )
 
 

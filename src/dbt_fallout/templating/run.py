@@ -4,7 +4,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar
 
 from dbt_fallout.domain.nodes import Node
-from dbt_fallout.domain.rendering import Template
+from dbt_fallout.domain.rendering import REHEARSAL, Template
 from dbt_fallout.templating.adapters import traits_of
 from dbt_fallout.templating.columns import Columns
 from dbt_fallout.templating.conditions import Conditions
@@ -37,6 +37,7 @@ class Run:
         self.config = config
         self.execute = execute
         self.built = built
+        self.is_rehearsal = REHEARSAL in conditions.flipped
         self.traits = traits_of(self.settings.adapter)
         self.relations = Relations(self.traits, self.settings.quoting, self.located)
         # It compares string sizes only to pick the widest type for a cast.
@@ -48,6 +49,8 @@ class Run:
         self.influences: set[str] = set()
         self.values: list[Any] = []
         self.subqueries: dict[str, Subquery] = {}
+        self.queries: list[str] = []
+        self.listed: list[str] = []
         self.steps = 0
         self.read_config = False
         self.asked_if_built = False

@@ -8,28 +8,14 @@ from typing import Any
 
 from dbt_fallout.templating.lexing import sql_tokens
 from dbt_fallout.templating.offline_adapter import needs_warehouse
+from dbt_fallout.templating.placeholders import settle
 from dbt_fallout.templating.queried import Queried, Subquery
+from dbt_fallout.templating.rehearsal import ANSWER, Cell, table_of
 from dbt_fallout.templating.run import Run
 
 _AGGREGATES = frozenset({"max", "min"})
 _SEVERAL_QUERIES = frozenset({"union", ";"})
 _SEVERAL_ROWS = frozenset({"group", "having", "over", "limit"})
-
-
-class _One(list[Any]):
-    """A table, row or column of one item, which any name selects."""
-
-    def __getitem__(self, key: Any) -> Any:
-        return super().__getitem__(0 if isinstance(key, str) else key)
-
-    @property
-    def columns(self) -> "_One":
-        return self
-
-    rows = columns
-
-    def values(self) -> list[Any]:
-        return list(self)
 
 
 class Watermarks:
@@ -54,13 +40,17 @@ class Watermarks:
 
     def _table(self, what: str, text: Callable[[], Any]) -> Any:
         run = self._run
-        sql = str(text()).strip().rstrip(";") if run.built else ""
+        wanted = run.built or (run.is_rehearsal and run.execute)
+        sql = str(text()).strip().rstrip(";") if wanted else ""
+        if wanted and run.is_rehearsal:
+            run.queries.append(settle(sql))
+            return table_of(Cell(ANSWER))
         if not _gives_one_value(sql_tokens(sql)):
             return needs_warehouse(run, what)()
         run.influences.add("warehouse")
         run.conditions.reads += 1
         value = Queried(Subquery(f"({sql}\n)", frozenset({sql})), run.subqueries)
-        return _One([_One([value])])
+        return table_of(value)
 
 
 def _gives_one_value(tokens: list[str]) -> bool:
