@@ -11,55 +11,81 @@ from dbt_fallout.sql.edges import NAVIGATION
 
 Bind = Callable[[Scope, exp.Expr], int]
 _BLIND_TO_ORDER = (exp.Sum, exp.Count, exp.Min, exp.Max, exp.Avg, exp.CountIf)
+_OF_THEIR_ORDER = (exp.PercentileCont, exp.PercentileDisc, exp.Mode, *functions.NEED_A_WINDOW)
 
 
 def aggregate(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
-    build = scope.binder.build
-    if scope.group_rows is None:
-        scope.group_rows = build.reserve()
-    reads, rule = len(scope.reads), scope.alias_rule
+    binder, build = scope.binder, scope.binder.build
+    reads, outer_reads = len(scope.reads), binder.outer_reads
+    rule, place = scope.alias_rule, scope.place
     # Inside an aggregate, `sum(amount)` means the input even where an alias is named `amount`.
     if rule != "never":
         scope.alias_rule = "fallback"
+    is_sure = isinstance(_function(node), exp.AggFunc)
+    if is_sure:
+        scope.place = "an aggregate"
     call = _call(scope, node, value, generic)
-    scope.alias_rule = rule
-    if scope.outer and scope.outer.in_where and len(scope.reads) == reads:
+    scope.alias_rule, scope.place = rule, place
+    # An aggregate of outer columns alone belongs to the outer query.
+    outer = scope.outer if len(scope.reads) == reads and binder.outer_reads > outer_reads else None
+    if outer and outer.place == "WHERE":
         _check_level(scope, node, call)
+    if not scope.allows(window=False):
+        if not (outer and outer.allows(window=False)):
+            if is_sure:
+                scope.refuse(node, window=False)
+            return call
+        scope, reads = outer, len(outer.reads)
+    if isinstance(node, functions.NEED_A_WINDOW):
+        message = "uses a window function without OVER"
+        binder.problem("syntax", "over", message, node)
+        return call
+    if scope.group_rows is None:
+        scope.group_rows = build.reserve()
     del scope.reads[reads:]
     scope.aggregated = True
     # Warehouses feed `string_agg` or `first` in the order of the subquery that they read.
     fed = (
         ()
-        if isinstance(_function(node), _BLIND_TO_ORDER) or node.find(exp.Order)
+        if not scope.inputs.order
+        or isinstance(_function(node), _BLIND_TO_ORDER)
+        or node.find(exp.Order)
         else scope.inputs.order
     )
     return build.add(plan.AGGREGATE, "", (scope.group_rows, call, *build.roles(lineage.SORT, fed)))
 
 
 def _check_level(scope: Scope, node: exp.Expr, call: int) -> None:
-    """An aggregate of just an outer column belongs to the outer query, whose WHERE refuses it."""
+    """The outer query's WHERE refuses it, so its column must have left the inner one."""
     steps, column = scope.binder.build.steps, node.this
     if isinstance(column, exp.Column) and [steps[arg][0] for arg in steps[call][2]] == [plan.OUTER]:
         names.unbound(scope.binder, scope.binder.name(column), column.this)
 
 
 def window(scope: Scope, node: exp.Window, value: Bind, generic: Bind) -> int:
-    build = scope.binder.build
-    if scope.window_rows is None:
-        scope.window_rows = build.reserve()
+    build, place = scope.binder.build, scope.place
+    is_allowed = scope.allows(window=True)
+    if is_allowed:
+        scope.place = "a window"
     call = _call(scope, node.this, value, generic)
+    scope.place = place
     partition_by, order, frame = _definition(scope, node)
     partition = [value(scope, key) for key in partition_by]
     keys = [value(scope, key) for key in order.expressions] if order else scope.inputs.order
     bounds = _frame(scope, frame, value)
     over = build.call("over", build.call(plan.SET, *partition), bounds, *keys)
+    if not is_allowed:
+        scope.refuse(node, window=True)
+        return build.call("window", call, build.role(lineage.WINDOW, over))
+    if scope.window_rows is None:
+        scope.window_rows = build.reserve()
     function = _function(node.this)
     numbers = isinstance(function, exp.RowNumber)
     kind = (
         plan.ROW_NUMBER
         if numbers
         else NAVIGATION
-        if isinstance(function, functions.NAVIGATION)
+        if functions.is_navigation(function)
         else "window"
     )
     step = build.add(
@@ -107,15 +133,18 @@ def _call(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
         return build.call("filter", _call(scope, node.this, value, generic), test)
     if isinstance(node, exp.WithinGroup):
         keys = [value(scope, key) for key in node.expression.expressions]
-        if not isinstance(node.this, exp.PercentileCont | exp.PercentileDisc | exp.Mode):
+        if not isinstance(node.this, _OF_THEIR_ORDER):
             keys = build.roles(lineage.SORT, keys)
         return build.call("within", _call(scope, node.this, value, generic), *keys)
     if isinstance(node, functions.MODIFIERS):
         return build.call(node.key, _call(scope, node.this, value, generic))
-    if isinstance(node, exp.Count) and not (node.expressions or node.meta_get(functions.WRITTEN)):
+    if isinstance(node, exp.Count) and not node.expressions:
         counted = node.this
         if counted is None or isinstance(counted, exp.Star | exp.Literal):
-            return build.constant("count")
+            return build.constant(node.meta_get(functions.WRITTEN) or "count")
+    if isinstance(node, exp.Dot):
+        scope.callee = node
+        return value(scope, node)
     offset = node.args.get("offset") if isinstance(node, exp.Lag | exp.Lead) else None
     if offset and offset.is_int and offset.name == "1" and not node.args.get("default"):
         return generic(scope, type(node)(this=node.this.copy()))

@@ -92,12 +92,13 @@ def _bind_sql(binder: Binder, sql: str) -> Table:
     parsed = parse(binder.relations.prepare(sql), binder.dialect)
     binder.excerpts = Excerpts(parsed, binder.dialect)
     binder.spreads_columns = "columns" in sql.lower()
+    binder.has_pipes = "|>" in sql
     slips.check_text(binder, parsed)
     table = binder.query(parsed.tree, {}, None)
     columns = without_duplicates(table.columns)
     if not binder.traits.renames_duplicates:
         for old, new in zip(table.columns, columns, strict=True):
-            if old is not new:
+            if old is not new and not (binder.traits.leftmost_wins and old.origin is None):
                 message = f"has two columns named {old.name}"
                 binder.problem("duplicate", old.name, message, old.origin, old.line)
     return Table(table.rows, columns, table.rests)

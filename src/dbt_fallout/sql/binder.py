@@ -18,6 +18,10 @@ from dbt_fallout.sql.traits import TRAITS
 
 Ctes = Mapping[str, Table]
 AliasRule = Literal["never", "fallback", "first", "ungrouped", "both", "grouping"]
+Place = Literal[
+    "FROM", "a join", "WHERE", "GROUP BY", "HAVING", "SELECT", "an aggregate", "a window"
+]
+"""What is being bound. `SELECT` stands for all that comes after HAVING."""
 
 
 class Binder:
@@ -45,7 +49,11 @@ class Binder:
         self.reads_itself = False
         self.reads_listed = False
         self.has_ctes = False
+        self.has_pipes = False
         self.recursions = 0
+        self.outer_reads = 0
+        self.partial_rows: set[tuple[str, ...]] = set()
+        """The fields of whole rows that may have more columns than a catalog lists."""
         self.struct_members: dict[int, dict[str, int]] = {}
         self.nested_types: dict[int, str] = {}
         self.spreads_columns = False
@@ -182,9 +190,24 @@ class Scope:
     reads: list[Column] = field(default_factory=list)
     aggregated: bool = False
     windowed: bool = False
-    in_where: bool = False
+    place: Place = "FROM"
+    callee: exp.Expr | None = None
+    """The function of the aggregate or window that is being bound."""
     proven: set[str] = field(default_factory=set)
     """Names that can only have been unnamed input columns."""
+
+    def allows(self, *, window: bool) -> bool:
+        """Whether a window, or else an aggregate, may stand here."""
+        if window:
+            nests = self.place == "a window" and self.binder.traits.nested_windows
+            return nests or self.place == "SELECT"
+        return self.place in ("SELECT", "HAVING", "a window")
+
+    def refuse(self, at: exp.Expr, *, window: bool) -> None:
+        # A table function may have an OVER clause, or the name of an aggregate.
+        if self.place != "FROM":
+            what = f"{'a window' if window else 'an aggregate'} in {self.place}"
+            self.binder.problem("syntax", what, f"uses {what}", at)
 
     def __post_init__(self) -> None:
         sources = self.inputs.sources

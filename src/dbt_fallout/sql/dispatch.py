@@ -14,7 +14,7 @@ Handlers = dict[type[exp.Expr], Callable[[Scope, Any], int]]
 HANDLERS: Handlers = {}
 """Filled in by `expressions`, whose handlers call back into `value`."""
 
-_MAYBE_AGGREGATES = (exp.Anonymous, exp.AggFunc, exp.List, exp.Any)
+_MAYBE_AGGREGATES = (exp.Anonymous, exp.AggFunc, exp.List, exp.Any, exp.RowNumber)
 # Nodes whose plain-text arguments are keywords, so that their case means nothing.
 _KEYWORD_NODES = (exp.Var, exp.WindowSpec, exp.Anonymous, exp.Trim, exp.AnonymousAggFunc)
 
@@ -23,17 +23,17 @@ def value(scope: Scope, node: exp.Expr) -> int:
     handler = HANDLERS.get(type(node))
     if handler is None:
         special = isinstance(node, (*_MAYBE_AGGREGATES, *functions.MODIFIERS))
-        handler = _function if special or functions.returns_rows(node) else generic
+        handler = function if special or functions.returns_rows(node) else generic
         HANDLERS[type(node)] = handler
     step = handler(scope, node)
     written = node.meta_get(functions.WRITTEN)
     # A window or a dot gets the mark too, from the call inside it.
-    if written and handler not in (generic, _function) and type(node) not in (exp.Window, exp.Dot):
+    if written and handler not in (generic, function) and type(node) not in (exp.Window, exp.Dot):
         return scope.binder.build.call(f"written:{written}", step)
     return step
 
 
-def _function(scope: Scope, node: exp.Expr) -> int:
+def function(scope: Scope, node: exp.Expr) -> int:
     if functions.is_aggregate(node):
         return aggregates.aggregate(scope, node, value, generic)
     step = generic(scope, node)

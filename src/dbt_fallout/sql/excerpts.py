@@ -53,10 +53,12 @@ class Excerpts:
         keyword = _KEYWORDS.get(type(node))
         return (keyword and self._clause(node, keyword)) or self._generated(node)
 
-    def name_of(self, call: exp.Func) -> str:
+    def name_of(self, call: exp.Expr) -> str:
         """A function's name as it was written."""
         position = self._position(call)
-        return (call.sql_name() if position is None else self._tokens[position].text).lower()
+        if position is not None:
+            return self._tokens[position].text.lower()
+        return call.sql_name().lower() if isinstance(call, exp.Func) else call.key
 
     def strings_in(self, call: exp.Expr) -> list[str]:
         """A function's string arguments as they were written."""

@@ -6,6 +6,7 @@ from dbt_fallout.domain import lineage, plan
 from dbt_fallout.sql import aggregates, functions, names, nested, operators, repairs, stars, structs
 from dbt_fallout.sql.binder import Item, Scope
 from dbt_fallout.sql.dispatch import HANDLERS, generic, value
+from dbt_fallout.sql.parsing import dialect_named
 from dbt_fallout.sql.spelling import default_name, type_key, type_name
 from dbt_fallout.sql.tables import Column
 
@@ -53,13 +54,15 @@ def _column(scope: Scope, node: exp.Column) -> int:
     if type(inner) is exp.Parameter:
         return _positional(scope, inner, node.table)
     if functions.is_option(node):
-        return _keyword(scope, inner)
+        return scope.binder.build.constant(f"word:{'.'.join(p.name.lower() for p in node.parts)}")
     if not node.args.get("table") and functions.is_date_part(node):
         name = scope.binder.name(inner)
         if name not in scope.by_name and name not in scope.aliases:
             guesses = names.guess(scope.binder, name, inner, scope.inputs.rests, certain=True)
             return names.one_of(scope.binder, guesses).step if guesses else _keyword(scope, inner)
-    return _named(scope, node).step
+    step = _named(scope, node).step
+    # `a.id = b.id (+)` makes an outer join of a comma.
+    return scope.binder.build.call("join mark", step) if node.args.get("join_mark") else step
 
 
 def _keyword(scope: Scope, node: exp.Expr) -> int:
@@ -127,6 +130,9 @@ def _dot(scope: Scope, node: exp.Dot) -> int:
         if isinstance(inner, exp.Column) and not inner.table:
             return names.resolve(scope, [inner.this, member]).step
         return structs.field(binder, value(scope, node.this), member)
+    reader = dialect_named(binder.dialect)
+    if scope.callee is not node and functions.is_dotted_aggregate(node, reader):
+        return aggregates.aggregate(scope, node, value, generic)
     path = list(node.this.flatten()) if isinstance(node.this, exp.Dot) else [node.this]
     if not all(isinstance(part, exp.Identifier) for part in path):
         subject = value(scope, repairs.with_columns(node.this))

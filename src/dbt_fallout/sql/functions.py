@@ -4,6 +4,7 @@ from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
 
 from dbt_fallout.domain.words import words
+from dbt_fallout.sql import probes
 
 WRITTEN = "written"
 """The key, in a call's `meta`, of a name that means more than the tree says."""
@@ -37,8 +38,18 @@ DATE_PARTS = (
     | {word.lower() for pair in Dialect.DATE_PART_MAPPING.items() for word in pair}
     | words("millennia millennium iso_week mcs n qq ss tz ww")
 )
-MODIFIERS = (exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls)
-NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
+MODIFIERS = (exp.Filter, exp.WithinGroup, exp.IgnoreNulls, exp.RespectNulls, exp.SafeFunc)
+NEED_A_WINDOW = (
+    exp.CumeDist, exp.DenseRank, exp.Lag, exp.Lead, exp.Ntile, exp.PercentRank, exp.Rank,
+    exp.RowNumber,
+)  # fmt: skip
+_NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
+_NAMES_NO_COLUMN: dict[type, str] = {
+    exp.Collate: "expression",
+    exp.NextValueFor: "this",
+    exp.Normalize: "form",
+}
+_SKETCHES = ("hll_count", "kll_quantiles")
 
 
 def is_aggregate(node: exp.Expr) -> bool:
@@ -49,7 +60,28 @@ def is_aggregate(node: exp.Expr) -> bool:
         return isinstance(node.this, exp.Paren) and not isinstance(node.parent, exp.Predicate)
     if isinstance(node, MODIFIERS):
         return isinstance(node, exp.Filter | exp.WithinGroup) or is_aggregate(node.this)
-    return isinstance(node, exp.AggFunc | exp.List)
+    if isinstance(node, exp.RegrValx | exp.RegrValy):
+        return False
+    return isinstance(node, exp.AggFunc | exp.List | exp.RowNumber)
+
+
+def is_dotted_aggregate(node: exp.Dot, reader: Dialect) -> bool:
+    """BigQuery's `hll_count.merge(x)`, Postgres's `pg_catalog.sum(x)` and DuckDB's `x.sum()`."""
+    call = node.expression
+    if not isinstance(call, exp.Anonymous):
+        return is_aggregate(call)
+    if node.this.name.lower() in _SKETCHES:
+        return not call.name.lower().startswith("extract")
+    count = len(call.expressions)
+    readings = (probes.reading(reader, call.name.upper(), n) for n in (count, count + 1))
+    return is_aggregate(call) or any(reading.is_aggregate for reading in readings)
+
+
+def is_navigation(node: exp.Expr) -> bool:
+    """Whether, over a window, it fetches another row's value."""
+    if isinstance(node, exp.Anonymous | exp.AnonymousAggFunc):
+        return node.name.lower() in ("laginframe", "leadinframe")
+    return isinstance(node, _NAVIGATION)
 
 
 def returns_rows(node: exp.Expr) -> bool:
@@ -84,7 +116,7 @@ def names_a_date_part(literal: exp.Expr) -> bool:
 
 def is_option(node: exp.Expr) -> bool:
     """The `header` of DuckDB's `from read_csv('file', header = true)`, and the like."""
-    if isinstance(node.parent, exp.Normalize) and node.arg_key == "form":
+    if _NAMES_NO_COLUMN.get(type(node.parent)) == node.arg_key:
         return True
     if type(node.parent) is not exp.EQ or node.arg_key != "this":
         return False

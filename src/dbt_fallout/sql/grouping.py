@@ -6,11 +6,10 @@ from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
 from dbt_fallout.sql import names
-from dbt_fallout.sql.binder import Item, Scope
-from dbt_fallout.sql.excerpts import line_of
+from dbt_fallout.sql.binder import AliasRule, Item, Scope
 from dbt_fallout.sql.expressions import value
-from dbt_fallout.sql.parsing import UnreadableError
 from dbt_fallout.sql.tables import Column, Rest
+from dbt_fallout.sql.traits import Traits
 
 _SETS = (exp.Rollup, exp.Cube, exp.GroupingSets, exp.Tuple)
 
@@ -26,6 +25,8 @@ def by_position(
     scope: Scope, node: exp.Expr, columns: Sequence[Column], rests: Sequence[Rest]
 ) -> int | None:
     """The select item that `1` stands for; None if the node is no ordinal."""
+    while type(node) is exp.Paren:
+        node = node.this
     if type(node) is not exp.Literal or not node.is_int:
         return None
     binder, position = scope.binder, int(node.name)
@@ -44,9 +45,7 @@ def bind_keys(
     if clause is None:
         return None
     traits, build, keys = scope.binder.traits, scope.binder.build, Keys()
-    scope.alias_rule = (
-        "first" if traits.aliases_first or traits.group_by_alias_first else "grouping"
-    )
+    scope.place = "GROUP BY"
     columns = [item.column for item in items]
     late = {
         item.column.step: item.column.name for item in items if item.aggregated or item.windowed
@@ -55,16 +54,14 @@ def bind_keys(
     def bind(node: exp.Expr) -> int:
         if isinstance(node, _SETS):
             return build.call(node.key, *map(bind, node.expressions))
-        scope.aggregated = scope.windowed = False
-        step = by_position(scope, node.unnest(), columns, rests)
+        scope.alias_rule = _alias_rule(traits, node)
+        step = by_position(scope, node, columns, rests)
         step = value(scope, node) if step is None else step
         if step in late:
             scope.binder.problem(
                 "ungrouped", late[step], f"groups by {late[step]}, which is an aggregate", node
             )
             return build.constant(f"name:{late[step]}")
-        if scope.aggregated or scope.windowed:
-            raise UnreadableError("it groups by an aggregate or window", line_of(node))
         keys.values.append(step)
         return step
 
@@ -76,9 +73,23 @@ def bind_keys(
         keys.values += [item.column.step for item in items if item.column.step not in late]
         keys.values += [rest.step for rest in rests if rest.certain]
     if clause.args.get("totals") or any(isinstance(node, _SETS[:3]) for node in nodes):
-        keys.sets = bound
-    scope.group_keys = frozenset(keys.values)
+        once = clause.args.get("all") is False
+        keys.sets = [build.call("distinct", *bound)] if once else bound
+    scope.group_keys, scope.place = frozenset(keys.values), "SELECT"
     return keys
+
+
+def _alias_rule(traits: Traits, key: exp.Expr) -> AliasRule:
+    if traits.aliases_first or (traits.group_by_alias_first and type(key) is exp.Column):
+        return "first"
+    return "grouping" if traits.aliases_in_group_by else "never"
+
+
+def bind_time_windows(scope: Scope, clause: exp.Group | None) -> None:
+    """Spark's `group by window(at, '1 hour')` makes a column named `window`."""
+    for key in clause.expressions if clause else ():
+        if type(key) is exp.Anonymous and key.name.lower() in ("window", "session_window"):
+            scope.variables = {**scope.variables, key.name.lower(): value(scope, key)}
 
 
 def group(

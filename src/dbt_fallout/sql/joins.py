@@ -3,7 +3,7 @@
 from sqlglot import exp
 
 from dbt_fallout.domain import plan
-from dbt_fallout.sql import names, pivots, slips, sources, table_functions
+from dbt_fallout.sql import names, pivots, projections, slips, sources, table_functions
 from dbt_fallout.sql.binder import Binder, Ctes, Scope
 from dbt_fallout.sql.builder import Builder
 from dbt_fallout.sql.expressions import value
@@ -42,11 +42,14 @@ def _attach(around: Scope, joined: Joined, holder: exp.Expr) -> Joined:
     """The joins and lateral views that hang off a SELECT or a FROM item."""
     views = holder.args.get("laterals") or []
     joins = holder.args.get("joins") or []
+    if not views and not joins:
+        return joined
     # The tree does not say whether views stand before or after the joins.
     aliases = {join.this.alias_or_name.lower() for join in joins}
     late = any(
         column.table.lower() in aliases for view in views for column in view.find_all(exp.Column)
     )
+    after_comma = False
     for node in (
         [*joins, *views]
         if late or (views and joins and _follows(views[0], joins[-1]))
@@ -59,9 +62,17 @@ def _attach(around: Scope, joined: Joined, holder: exp.Expr) -> Joined:
         elif node.kind == "ARRAY":
             joined = _array_join(left, node)
         else:
-            joined = _join(left, bind_item(left, node.this), _kind(node), node)
+            kind = _kind(node)
+            if after_comma and kind.startswith(("right", "full")):
+                kind += " after a comma"
+            after_comma |= around.binder.traits.commas_bind_last and _is_a_comma(node)
+            joined = _join(left, bind_item(left, node.this), kind, node)
             joined = pivots.apply_all(around, joined, node)
     return joined
+
+
+def _is_a_comma(join: exp.Expr) -> bool:
+    return not any(join.args.get(key) for key in ("on", "using", "kind", "side", "method"))
 
 
 def _follows(first: exp.Expr, second: exp.Expr) -> bool:
@@ -117,9 +128,10 @@ def _paired(
     both = Joined(pair, left.sources + seen.sources, left.columns + seen.columns)
     for key in ("on", "match_condition"):
         if test := node.args.get(key):
-            conditions += build.conjuncts(
-                value(Scope(binder, around.ctes, around.outer, both), test)
-            )
+            scope = Scope(binder, around.ctes, around.outer, both, place="a join")
+            if binder.traits.aliases_in_joins:
+                _offer_aliases(scope, node, test)
+            conditions += build.conjuncts(value(scope, test))
     if node.args.get("method") == "NATURAL" and any(rest.certain for rest in both.rests):
         conditions.append(names.whole_row(binder, both.columns, both.rests))
     pinned, read = _pinned(build, pair, conditions)
@@ -129,6 +141,17 @@ def _paired(
     if kind.startswith(("right", "full")):
         left = left.moved(lambda step: build.add(plan.JOINED, "left", (rows, step)))
     return rows, left, right.moved(lambda step: build.add(plan.JOINED, "right", (rows, step)))
+
+
+def _offer_aliases(scope: Scope, join: exp.Expr, test: exp.Expr) -> None:
+    """A name that neither side has may be an alias of the select list."""
+    name = scope.binder.name
+    if isinstance(join.parent, exp.Select) and any(
+        not column.table and name(column) not in scope.by_name
+        for column in test.find_all(exp.Column)
+    ):
+        scope.alias_rule = "fallback"
+        projections.offer_aliases(scope, join.parent)
 
 
 def _shared_names(binder: Binder, node: exp.Expr, left: Joined, right: Joined) -> list[exp.Expr]:

@@ -22,7 +22,10 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
         return _fields(binder, Column(names[0], scope.variables[names[0]]), parts[1:])
     if len(names) > 1 and (found := _qualified(scope, names, parts)):
         return found
-    column = find(scope, names[0], parts[0], unlisted=len(names) == 1)
+    if len(names) == 1:
+        column = find(scope, names[0], parts[0])
+    else:
+        column = _holder(scope, names[0], parts[0])
     if (
         column is None
         and len(names) > 1
@@ -34,8 +37,21 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
     return _fields(binder, column, parts[1:])
 
 
+def _holder(scope: Scope, name: str, at: exp.Expr) -> Column | None:
+    """The column `a` of `a.b`, where no table is called `a`."""
+    binder = scope.binder
+    is_listed = any(name in level.by_name or name in level.aliases for level in _levels(scope))
+    if is_listed:
+        return None if binder.dialect == "postgres" else find(scope, name, at, unlisted=False)
+    sources = (source for level in _levels(scope) for source in level.inputs.sources)
+    is_aliased_table = any(source.table == name.lower() for source in sources)
+    if is_aliased_table or not binder.traits.dots_reach_fields:
+        return None
+    return find(scope, name, at, unlisted=False)
+
+
 def unbound(binder: Binder, name: str, at: exp.Expr, written: str | None = None) -> Column:
-    if name.lower() in binder.traits.niladic:
+    if name.lower() in binder.traits.niladic or name in binder.traits.fallbacks:
         return Column(name, binder.build.constant(f"pseudo:{name.lower()}"))
     binder.problem("missing_column", name, f"names {written or name}, which is not there", at)
     return Column(name, binder.build.constant(f"name:{name}"), line=at.meta.get("line"))
@@ -61,7 +77,8 @@ def find(scope: Scope, name: str, at: exp.Expr, *, unlisted: bool = True) -> Col
             if guesses and not depth:
                 level.proven.add(name)
                 level.reads += guesses
-    if unlisted and not candidates and name.lower() not in binder.traits.niladic:
+    has_a_value = name.lower() in binder.traits.niladic or name in binder.traits.fallbacks
+    if unlisted and not candidates and not has_a_value:
         for depth, level in enumerate(_levels(scope)):
             guesses = guess(binder, name, at, level.inputs.rests, certain=False)
             candidates += [_from_outside(binder, column, depth) for column in guesses]
@@ -71,6 +88,8 @@ def find(scope: Scope, name: str, at: exp.Expr, *, unlisted: bool = True) -> Col
 def in_source(binder: Binder, source: Source, name: str, at: exp.Expr) -> Column | None:
     if columns := source.by_name.get(name):
         return _listed(binder, columns, at)
+    if source.element and name == source.alias and not source.rests:
+        return source.element.named(name)
     guesses = guess(binder, name, at, source.rests, certain=True)
     guesses = guesses or guess(binder, name, at, source.rests, certain=False)
     return one_of(binder, guesses) if guesses else None
@@ -82,6 +101,8 @@ def source_named(scope: Scope, alias: str) -> tuple[Source, int] | None:
         for source in level.inputs.sources:
             if source.alias == alias:
                 return source, depth
+    if scope.binder.dialect == "clickhouse":
+        return next(((s, 0) for s in scope.inputs.sources if s.table == alias), None)
     return None
 
 
@@ -114,6 +135,8 @@ def whole_row(binder: Binder, columns: Sequence[Column], rests: Sequence[Rest]) 
     """A row as one value, which holds its columns' names too."""
     names = [column.name for column in columns] + [UNNAMED for rest in rests if rest.certain]
     steps = [column.step for column in columns] + [rest.step for rest in rests if rest.certain]
+    if rests:
+        binder.partial_rows.add(tuple(names))
     return structs.struct_of(binder, names, steps)
 
 
@@ -124,7 +147,10 @@ def _levels(scope: Scope | None) -> Iterator[Scope]:
 
 
 def _from_outside(binder: Binder, column: Column, depth: int) -> Column:
-    return column.at(binder.build.add(plan.OUTER, str(depth), (column.step,))) if depth else column
+    if not depth:
+        return column
+    binder.outer_reads += 1
+    return column.at(binder.build.add(plan.OUTER, str(depth), (column.step,)))
 
 
 def _qualified(scope: Scope, names: list[str], parts: Sequence[exp.Expr]) -> Column | None:
@@ -192,7 +218,7 @@ def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
     for source in scope.inputs.sources:
         if source.alias == name.lower():
             if source.element:
-                return source.element
+                return source.element.named(name, source.element.quoted)
             # With unnamed columns about, the name more likely is one of those.
             if binder.traits.whole_rows and name not in scope.proven:
                 step = whole_row(binder, source.columns, source.rests)
@@ -209,8 +235,10 @@ def _alias_or_input(
     rivals: list[Column] = []
     if rule == "ungrouped":
         inputs = columns or [binder.pick(name, rest) for rest in scope.inputs.rests]
-        if any(column.step in scope.group_keys for column in inputs):
-            return None
+        if grouped := [column for column in inputs if column.step in scope.group_keys]:
+            # Spark's HAVING sees only the grouped one of two inputs of one name.
+            is_spark = binder.dialect in ("databricks", "spark")
+            return grouped[0] if is_spark and columns and len(columns) > 1 else None
     elif rule == "both" and columns:
         rivals = [_listed(binder, columns, at)] if len(columns) == 1 else []
     elif rule == "grouping":
@@ -222,6 +250,13 @@ def _alias_or_input(
             return None
         if not (alias.aggregated or alias.windowed):
             rivals = guess(binder, name, at, scope.inputs.rests, certain=True)
+    # A window may take another through an alias, where it cannot hold one.
+    early = alias.windowed and scope.place != "a window" and not scope.allows(window=True)
+    if early or (alias.aggregated and not scope.allows(window=False)):
+        if any(rest.certain for rest in scope.inputs.rests) and rule != "first":
+            return None
+        scope.refuse(at, window=early)
+        return Column(name, binder.build.constant(f"name:{name}"))
     scope.aggregated |= alias.aggregated
     scope.windowed |= alias.windowed
     scope.reads += alias.reads

@@ -49,7 +49,11 @@ def _subquery(scope: Scope, node: exp.Expr) -> int:
         message = f"uses a subquery of {len(table.columns)} columns where that does not fit"
         scope.binder.problem("set_mismatch", "subquery", message, node)
     order = table.order if isinstance(node.parent, exp.Array) else ()
-    as_struct = node.unnest().args.get("kind") == "STRUCT"
+    query = node.unnest()
+    kind = query.args.get("kind")
+    as_struct = kind == "STRUCT" or (
+        kind == "VALUE" and (len(table.columns) > 1 or type(query.expressions[0]) is exp.Struct)
+    )
     values = (
         [names.whole_row(scope.binder, table.columns, table.rests)]
         if as_struct
@@ -70,10 +74,16 @@ def _wanted_columns(scope: Scope, node: exp.Expr) -> int | None:
         return None
     if isinstance(around, exp.Predicate):
         if not isinstance(around.this, exp.Tuple):
-            return None if isinstance(around.args.get("expression"), exp.Tuple) else 1
+            sides = (around.this, around.args.get("expression"))
+            return None if any(map(_is_a_row, sides)) else 1
         # BigQuery compares a tuple with one struct.
         return None if scope.binder.dialect == "bigquery" else len(around.this.expressions)
     return 1 if isinstance(around, exp.Alias | exp.Binary | exp.Coalesce | exp.Cast) else None
+
+
+def _is_a_row(node: exp.Expr | None) -> bool:
+    is_call = isinstance(node, exp.Anonymous) and node.name.lower() == "row"
+    return is_call or isinstance(node, exp.Tuple | exp.Struct)
 
 
 HANDLERS: Handlers = {

@@ -4,7 +4,7 @@ from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
 from dbt_fallout.sql.binder import Scope
-from dbt_fallout.sql.dispatch import Handlers, generic, value
+from dbt_fallout.sql.dispatch import Handlers, function, generic, value
 from dbt_fallout.sql.spelling import type_key
 
 _MIRRORED: dict[type[exp.Expr], str] = {exp.GT: plan.LESS, exp.GTE: plan.AT_MOST}
@@ -57,7 +57,7 @@ def _between(scope: Scope, node: exp.Between) -> int:
 def _in(scope: Scope, node: exp.In) -> int:
     field = node.args.get("field")
     if isinstance(field, exp.Column) and _is_a_table(scope, field):
-        table = exp.to_table(field.sql())
+        table = exp.to_table(field.sql(comments=False))
         return scope.binder.build.call("in", value(scope, node.this), value(scope, table))
     if not node.expressions:
         return generic(scope, node)
@@ -82,6 +82,9 @@ def _negatable(scope: Scope, node: exp.Expr) -> int:
         excerpts = scope.binder.excerpts
         inside = bool(excerpts and excerpts.is_not_like(other))
         return call(f"not inside:{inside}", generic(scope, node))
+    if isinstance(node, exp.Is) and type(node.this) is exp.Tuple:
+        # A row with some NULLs in it is neither NULL nor NOT NULL.
+        return generic(scope, node)
     if isinstance(node, exp.Is) and isinstance(other, exp.Null):
         step = call(plan.IS_NULL, value(scope, node.this))
     else:
@@ -122,6 +125,27 @@ def _decode(scope: Scope, node: exp.DecodeCase) -> int:
     return build.call("decode", *roles)
 
 
+def _anonymous(scope: Scope, node: exp.Anonymous) -> int:
+    """ClickHouse's `multiIf` is a CASE."""
+    if node.name != "multiIf" or len(node.expressions) % 2 == 0:
+        return function(scope, node)
+    build, last = scope.binder.build, len(node.expressions) - 1
+    operands = enumerate(value(scope, operand) for operand in node.expressions)
+    return build.call(
+        plan.CASE,
+        *(o if n % 2 or n == last else build.role(lineage.CONDITIONAL, o) for n, o in operands),
+    )
+
+
+def _nvl2(scope: Scope, node: exp.Nvl2) -> int:
+    build, args = scope.binder.build, node.args
+    test = build.call(plan.NOT, build.call(plan.IS_NULL, value(scope, node.this)))
+    default = value(scope, args["false"]) if args.get("false") else build.constant("null")
+    return build.call(
+        plan.CASE, build.role(lineage.CONDITIONAL, test), value(scope, args["true"]), default
+    )
+
+
 def _cast(scope: Scope, node: exp.Cast | exp.Convert) -> int:
     operand, to = ("this", "to") if isinstance(node, exp.Cast) else ("expression", "this")
     if any(flag for key, flag in node.args.items() if key not in (operand, to)):
@@ -153,4 +177,6 @@ HANDLERS: Handlers = {
     exp.In: _in,
     exp.Coalesce: _coalesce,
     exp.DecodeCase: _decode,
+    exp.Nvl2: _nvl2,
+    exp.Anonymous: _anonymous,
 }

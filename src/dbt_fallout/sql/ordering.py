@@ -3,12 +3,15 @@
 from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
+from dbt_fallout.domain.words import words
 from dbt_fallout.sql.binder import Scope
 from dbt_fallout.sql.expressions import value
 from dbt_fallout.sql.grouping import by_position
 from dbt_fallout.sql.tables import Table
 
-_SORTS_ONLY_WHAT_IS_DISTINCT = ("athena", "bigquery", "fabric", "postgres", "trino", "tsql")
+_SORTS_ONLY_WHAT_IS_DISTINCT = words(
+    "athena bigquery databricks fabric postgres redshift spark trino tsql"
+)
 
 
 def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -> Table:
@@ -40,7 +43,7 @@ def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -
     elif distinct:
         if binder.dialect in _SORTS_ONLY_WHAT_IS_DISTINCT and clause and not table.is_open:
             left_out = {build.steps[key][2][0] for key in order} - set(table.whole_row())
-            if any(build.steps[step][0] == plan.COLUMN for step in left_out):
+            if any(build.steps[step][0] in (plan.COLUMN, plan.JOINED) for step in left_out):
                 binder.problem(
                     "syntax", "order", "orders by a column that DISTINCT leaves out", clause
                 )
@@ -60,7 +63,7 @@ def finish(scope: Scope, query: exp.Expr, table: Table, grouped: bool = False) -
         if _takes_one(args.get("limit")):
             rows = build.add(plan.KEYED, "", (rows,))
     if (settings := args.get("settings")) and binder.dialect == "clickhouse":
-        text = ",".join(sorted(setting.sql().lower() for setting in settings))
+        text = ",".join(sorted(setting.sql(comments=False) for setting in settings))
         rows = build.add(plan.ROWS, f"{plan.SUBSET}settings:{text}", (rows,))
     return Table(rows, table.columns, table.rests, order)
 
@@ -95,7 +98,6 @@ def _output(scope: Scope, node: exp.Expr, table: Table, grouped: bool) -> int:
     step = by_position(scope, node, table.columns, table.rests)
     if step is not None:
         return step
-    traits = scope.binder.traits
-    first = isinstance(node, exp.Column) or traits.aliases_first or traits.group_by_alias_first
-    scope.alias_rule = "first" if first else "ungrouped" if grouped else "fallback"
+    rule = "first" if type(node.unnest()) is exp.Column else scope.binder.traits.aliases_in_sorting
+    scope.alias_rule = "ungrouped" if grouped and rule == "fallback" else rule
     return value(scope, node)

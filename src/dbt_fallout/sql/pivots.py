@@ -37,7 +37,7 @@ def _pivot(scope: Scope, node: exp.Pivot) -> Table:
         (node.args.get("using") or [exp.Count(this=exp.Star())]) if statement else node.expressions
     )
     used = {binder.name(c) for part in (*fields, *measures) for c in _own_columns(part)}
-    scope.group_rows = build.reserve()
+    scope.group_rows, scope.place = build.reserve(), "SELECT"
     amounts = [value(scope, measure.unalias()) for measure in measures]
     subjects = [
         value(scope, field.this if isinstance(field, exp.In) else field.unalias())
@@ -158,7 +158,8 @@ def _unpivot(scope: Scope, node: exp.Pivot) -> Table:
     tests = [] if keeps_nulls else build.roles(lineage.FILTER, [amount.step for amount in amounts])
     rows = build.add(plan.ROWS, f"unpivot:{len(groups)}", (scope.inputs.rows, *tests))
     kept = [column for column in scope.inputs.columns if column.name not in used]
-    new = [*amounts, tags] if node.args.get("value_columns_first") else [tags, *amounts]
+    values_first = node.args.get("value_columns_first") or binder.dialect == "bigquery"
+    new = [*amounts, tags] if values_first else [tags, *amounts]
     rests = [
         Rest(r.step, r.certain, r.excluded | used, r.node, r.fields) for r in scope.inputs.rests
     ]

@@ -110,7 +110,9 @@ class _Editor:
             token = self._replace(place, start, T.VAR, f"{self._tokens[place].text} ")
             if reading.is_aggregate:
                 token.comments = [f"sqlglot.meta {AGGREGATES}"]
-        elif name != reading.name and word not in synonyms.FUNCTIONS[self._dialect]:
+        elif reading.implies_a_unit or (
+            name != reading.name and word not in synonyms.FUNCTIONS[self._dialect]
+        ):
             self._tokens[place].comments = [f"sqlglot.meta {WRITTEN}={word}"]
 
     def data_type(self, start: int, end: int | None = None) -> None:

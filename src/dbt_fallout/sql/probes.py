@@ -15,6 +15,8 @@ class Reading(NamedTuple):
     drops_arguments: bool = False
     keywords: tuple[int, ...] = ()
     """The places at which it takes a name for a keyword, and not for a column."""
+    implies_a_unit: bool = False
+    """Spark's `datediff(b, a)` is read as `datediff(day, a, b)`, which counts otherwise."""
 
 
 def keeps_all(reader: Dialect, name: str) -> bool:
@@ -41,11 +43,13 @@ def reading(reader: Dialect, name: str, count: int) -> Reading:
     call = statement.expressions[0]
     columns = {column.name for column in call.find_all(exp.Column)}
     kept = {node.name.lower() for node in call.walk()}
+    keywords = tuple(place for place, each in enumerate(arguments) if each not in columns)
     reading = Reading(
         call.sql_name() if isinstance(call, exp.Func) else "",
         bool(call.find(exp.AggFunc)),
         not kept.issuperset(arguments),
-        tuple(place for place, each in enumerate(arguments) if each not in columns),
+        keywords,
+        bool(call.args.get("unit")) and not keywords,
     )
     has_own_syntax = name in reader.parser_class.FUNCTION_PARSERS
     if has_own_syntax and not (reading.is_aggregate or "DATE" in name):

@@ -18,23 +18,19 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
         "first" if traits.aliases_first else "fallback" if traits.lateral_aliases else "never"
     )
     if traits.aliases_first:
-        for node in select.expressions:
-            if isinstance(node, exp.Alias):
-                scope.later_aliases[scope.binder.name(node.args["alias"])] = partial(
-                    _item, scope, node
-                )
+        offer_aliases(scope, select)
     items: list[Item] = []
     rests: list[Rest] = []
     for written in select.expressions:
         node = repairs.with_aliases(written, scope.binder.dialect)
+        scope.aggregated = False
         if stars.is_star(node):
-            scope.aggregated = False
             columns, more = stars.expand(scope, node, expressions.item)
             whole = isinstance(node, exp.Dot) and scope.aggregated
             items += [Item(c, aggregated=whole, reads=() if whole else (c,)) for c in columns]
             rests += more
         elif fields := _unnested_struct(scope, node):
-            items += [Item(column) for column in fields[0]]
+            items += [Item(column, scope.aggregated) for column in fields[0]]
             rests += fields[1]
         elif spread := _spread(scope, node):
             items += spread
@@ -48,6 +44,13 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
         if not item.aggregated:
             scope.aliases.setdefault(item.column.name, item)
     return items, rests
+
+
+def offer_aliases(scope: Scope, select: exp.Select) -> None:
+    """Lets names reach the select items before those are bound."""
+    for node in select.expressions:
+        if isinstance(node, exp.Alias):
+            scope.later_aliases[scope.binder.name(node.args["alias"])] = partial(_item, scope, node)
 
 
 def _item(scope: Scope, node: exp.Expr) -> Item:
@@ -73,8 +76,10 @@ def _unnested_struct(scope: Scope, node: exp.Expr) -> stars.Expansion | None:
         return structs.fields(
             binder, binder.build.call("element", expressions.value(scope, node)), node
         )
-    if type(node) is exp.Struct and node.parent and node.parent.args.get("kind") == "VALUE":
-        return structs.fields(binder, expressions.value(scope, node), node)
+    if node.parent and node.parent.args.get("kind") == "VALUE":
+        step = expressions.value(scope, node.unalias())
+        if type(node) is exp.Struct or len(structs.built_members(binder, step)) > 1:
+            return structs.fields(binder, step, node)
     if type(node) is exp.Explode and binder.dialect in ("spark", "databricks"):
         # An array gives `col`; a map gives `key` and `value`.
         step = expressions.value(scope, node)

@@ -39,17 +39,25 @@ def bind_query(binder: Binder, node: exp.Expr, ctes: Ctes, outer: Scope | None) 
         table = sources.renamed(binder, table_functions.values(around, node), node)
     elif isinstance(node, exp.Pivot):
         table = pivots.bind_pivot(around, joins.bind_item(around, node.this), node)
-    elif isinstance(node, exp.Table):
+    elif isinstance(node, exp.Table | exp.TableFromRows):
         joined = joins.bind_item(around, node)
         table = Table(joined.rows, joined.columns, joined.rests)
     else:
         raise UnreadableError("its SQL is not a query", line_of(node))
+    return _finished(binder, node, table, ctes, outer)
+
+
+def _finished(
+    binder: Binder, node: exp.Expr, table: Table, ctes: Ctes, outer: Scope | None
+) -> Table:
     if not any(node.args.get(key) for key in ("order", "limit", "offset")):
         return table
     return ordering.finish(Scope(binder, ctes, outer, as_source(table, "")), node, table)
 
 
 def _bind_ctes(binder: Binder, clause: exp.With, ctes: Ctes, outer: Scope | None) -> Ctes:
+    if clause.args.get("udfs"):
+        raise UnreadableError("it defines a function", line_of(clause))
     binder.has_ctes = True
     own: dict[str, Table] = {}
     visible: Ctes = ChainMap(own, ctes) if ctes else own  # type: ignore[arg-type]
@@ -70,7 +78,10 @@ def _bind_ctes(binder: Binder, clause: exp.With, ctes: Ctes, outer: Scope | None
             and isinstance(union, exp.Union)
             and recursion.reads_itself(cte, union.expression)
         ):
-            table = recursion.bind_recursive(binder, cte, union, visible, outer)
+            inner = union.args.get("with_")
+            around = _bind_ctes(binder, inner, visible, outer) if inner else visible
+            table = recursion.bind_recursive(binder, cte, union, around, outer)
+            table = _finished(binder, union, table, around, outer)
             own[name] = recursion.with_search_columns(binder, table, clause)
         else:
             own[name] = sources.renamed(binder, bind_query(binder, body, visible, outer), cte)

@@ -73,7 +73,7 @@ def with_search_columns(binder: Binder, table: Table, clause: exp.With) -> Table
     """The columns that SEARCH and CYCLE add, which may depend on any other."""
     columns, rows, build = list(table.columns), table.rows, binder.build
     for option in filter(None, (clause.args.get(key) for key in ("search", "cycle"))):
-        step = build.call(option.sql().lower(), *table.whole_row())
+        step = build.call(option.sql(comments=False).lower(), *table.whole_row())
         made = filter(None, (option.args.get(key) for key in ("expression", "using")))
         columns += [
             Column(binder.name(name), build.call(name.arg_key or "", step), option) for name in made

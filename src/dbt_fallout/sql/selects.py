@@ -3,27 +3,32 @@
 from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
-from dbt_fallout.sql import grouping, joins, names, ordering, projections
-from dbt_fallout.sql.binder import AliasRule, Binder, Ctes, Scope
+from dbt_fallout.sql import grouping, joins, names, ordering, projections, slips
+from dbt_fallout.sql.binder import AliasRule, Binder, Ctes, Place, Scope
 from dbt_fallout.sql.builder import SAME
 from dbt_fallout.sql.excerpts import line_of
 from dbt_fallout.sql.expressions import value
-from dbt_fallout.sql.parsing import UnreadableError
 from dbt_fallout.sql.stars import UnknownColumnsError
 from dbt_fallout.sql.tables import Column, Table
+
+_PLACES: dict[type[exp.Expr], Place] = {exp.Having: "HAVING", exp.Qualify: "SELECT"}
 
 
 def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | None) -> Table:
     args, build, traits = select.args, binder.build, binder.traits
-    if not select.expressions:
+    slips.check_clauses(binder, select)
+    if not select.expressions and not isinstance(select.parent, exp.Exists):
         raise UnknownColumnsError("its select list is empty", line_of(select))
     scope = Scope(binder, ctes, outer, joins.bind_from(binder, select, ctes, outer))
     scope.windows = {window.name.lower(): window for window in args.get("windows") or ()}
     rows = scope.inputs.rows
     if connect := args.get("connect"):
+        scope.variables = {"level": build.constant("pseudo:level")}
         rows = build.add(
             plan.ROWS, "connect", (rows, build.role(lineage.JOIN, value(scope, connect)))
         )
+    grouping.bind_time_windows(scope, args.get("group"))
+    scope.place = "SELECT"
     items, rests = projections.bind_items(scope, select)
     exploded = list(scope.exploded)
 
@@ -31,12 +36,14 @@ def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | N
     for key in ("prewhere", "where"):
         rows = _filtered(scope, rows, args.get(key), usual if traits.aliases_in_where else "never")
     keys = grouping.bind_keys(scope, args.get("group"), items, rests)
-    grouped = keys is not None or scope.group_rows is not None or bool(args.get("having"))
+    grouped = keys is not None or scope.group_rows is not None or _having_groups(binder, select)
     if grouped:
         rows = grouping.group(scope, rows, keys, items, args.get("group"))
         usual = "first" if traits.aliases_first or traits.group_by_alias_first else "ungrouped"
     grouped_rows, scope.reads = rows, []
-    rows = window_rows = _filtered(scope, rows, args.get("having"), usual)
+    rows = window_rows = _filtered(
+        scope, rows, args.get("having"), usual if traits.aliases_in_having else "never"
+    )
 
     if not grouped and not traits.aliases_first and not traits.qualify_column_first:
         usual = "both"
@@ -58,10 +65,20 @@ def bind_select(binder: Binder, select: exp.Select, ctes: Ctes, outer: Scope | N
     if grouped:
         having = build.steps[window_rows][2][1:] if args.get("having") else ()
         grouping.check_later_clauses(scope, [*having, *qualify, *table.order])
+    elif scope.group_rows is not None:
+        # An aggregate in ORDER BY or QUALIFY alone makes one group of all rows.
+        grouped_rows = grouping.group(scope, grouped_rows, None, items, None)
+        table.rows = build.add(plan.ROWS, "grouped late", (table.rows, grouped_rows))
     for reserved, actual in ((scope.group_rows, grouped_rows), (scope.window_rows, window_rows)):
         if reserved is not None:
             build.fill(reserved, SAME, "", (actual,))
     return _as_document(binder, select, table) if args.get("for_") else table
+
+
+def _having_groups(binder: Binder, select: exp.Select) -> bool:
+    """In ClickHouse, a HAVING without aggregates only filters."""
+    having = select.args.get("having")
+    return bool(having and (binder.dialect != "clickhouse" or having.find(exp.AggFunc)))
 
 
 def _bind_for_names(scope: Scope, select: exp.Select) -> None:
@@ -79,13 +96,9 @@ def _condition(scope: Scope, clause: exp.Expr | None, rule: AliasRule) -> tuple[
     if clause is None:
         return ()
     scope.alias_rule, scope.aggregated, scope.windowed = rule, False, False
-    scope.in_where = isinstance(clause, exp.Where)
+    scope.place = _PLACES.get(type(clause), "WHERE")
     condition = value(scope, clause.this)
-    scope.in_where = False
-    early = isinstance(clause, exp.Where) and scope.aggregated
-    if early or (scope.windowed and not isinstance(clause, exp.Qualify)):
-        detail = f"its {clause.key.upper()} uses an aggregate or window that is computed after it"
-        raise UnreadableError(detail, line_of(clause))
+    scope.place = "SELECT"
     return scope.binder.build.conjuncts(condition)
 
 
@@ -99,8 +112,9 @@ def _filtered(scope: Scope, rows: int, clause: exp.Expr | None, rule: AliasRule)
 def _as_document(binder: Binder, select: exp.Select, table: Table) -> Table:
     """T-SQL's FOR XML and FOR JSON fold all rows into one value."""
     build = binder.build
-    row = names.whole_row(binder, table.columns, table.rests)
+    tags = build.constant(repr([column.spelling or column.name for column in table.columns]))
+    row = build.call("tagged", names.whole_row(binder, table.columns, table.rests), tags)
     rows = build.add(plan.GROUP, "", (table.rows,))
-    form = build.constant(select.args["for_"].sql("tsql").lower())
+    form = build.constant(select.args["for_"].sql("tsql", comments=False))
     step = build.add(plan.AGGREGATE, "", (rows, row, form, *build.roles(lineage.SORT, table.order)))
     return Table(rows, [Column("document", step, select.args["for_"])])

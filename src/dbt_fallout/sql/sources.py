@@ -9,7 +9,16 @@ from dbt_fallout.sql.excerpts import line_of
 from dbt_fallout.sql.parsing import UnreadableError
 from dbt_fallout.sql.tables import Column, Joined, Table, as_source, without_duplicates
 
-_ROW_MODIFIERS = ("sample", "when", "version", "system_time", "changes", "partition")
+_ROW_MODIFIERS = (
+    "sample",
+    "when",
+    "version",
+    "system_time",
+    "changes",
+    "partition",
+    "pattern",
+    "format",
+)
 
 
 def bind_source(left: Scope, node: exp.Expr) -> Joined:
@@ -20,11 +29,12 @@ def bind_source(left: Scope, node: exp.Expr) -> Joined:
         return joined
     if isinstance(node, exp.MatchRecognize) or isinstance(node.this, exp.MatchRecognize):
         raise UnreadableError("it uses MATCH_RECOGNIZE", line_of(node))
-    alias = node.alias
+    alias, own_name = node.alias, ""
     if isinstance(node, exp.Table) and (parts := _name_parts(node)):
         if nested := _nested(left, node, parts):
             return nested
-        table, alias = _named(left, parts), alias or parts[-1].name
+        own_name = parts[-1].name
+        table, alias = _named(left, parts), alias or own_name
     elif isinstance(node, exp.Lateral) and isinstance(node.this, exp.Subquery):
         table = renamed(binder, binder.query(node.this.this, left.ctes, left), node.this)
         alias = alias or node.this.alias
@@ -35,16 +45,20 @@ def bind_source(left: Scope, node: exp.Expr) -> Joined:
     elif isinstance(node, exp.Values):
         table = table_functions.values(left, node)
     else:
-        return table_functions.bind_function(left, node)
-    table = renamed(binder, table, node)
+        return _narrowed(left, table_functions.bind_function(left, node), node)
+    implied = "unnamed_subquery" if binder.dialect == "duckdb" else ""
+    joined = as_source(renamed(binder, table, node), alias.lower() or implied)
+    joined.sources[0].table = own_name.lower()
+    return _narrowed(left, joined, node)
+
+
+def _narrowed(left: Scope, joined: Joined, node: exp.Expr) -> Joined:
     for key in _ROW_MODIFIERS:
         if clause := node.args.get(key):
-            table = Table(ordering.sampled(left, table.rows, clause), table.columns, table.rests)
+            joined.rows, joined.order = ordering.sampled(left, joined.rows, clause), ()
     if node.args.get("only"):
-        rows = binder.build.add(plan.ROWS, plan.SUBSET + "only", (table.rows,))
-        table = Table(rows, table.columns, table.rests)
-    implied = "unnamed_subquery" if binder.dialect == "duckdb" else ""
-    return as_source(table, alias.lower() or implied)
+        joined.rows = left.binder.build.add(plan.ROWS, plan.SUBSET + "only", (joined.rows,))
+    return joined
 
 
 def renamed(binder: Binder, table: Table, holder: exp.Expr) -> Table:
@@ -77,8 +91,13 @@ def renamed(binder: Binder, table: Table, holder: exp.Expr) -> Table:
 
 
 def _name_parts(node: exp.Table) -> list[exp.Expr] | None:
-    if isinstance(node.this, exp.DynamicIdentifier) and node.this.this.is_string:
-        node = exp.to_table(node.this.name)
+    call = node.this
+    is_call = type(call) is exp.Anonymous and call.name.lower() == "identifier" and call.expressions
+    if is_call or isinstance(call, exp.DynamicIdentifier):
+        name = call.expressions[0] if is_call else call.this
+        if not name.is_string:
+            raise UnreadableError("it computes the name of a table", line_of(node))
+        node = exp.to_table(name.name.replace("`", '"'))
     parts = node.parts
     return parts if parts and all(isinstance(part, exp.Identifier) for part in parts) else None
 

@@ -31,8 +31,11 @@ def struct_of(
 def field(binder: Binder, struct: int, key: exp.Expr) -> int:
     """Where the SQL built the struct, a field is the value that went into it."""
     name = binder.name(key)
-    if (member := built_members(binder, struct).get(name)) is not None:
-        return member
+    built = built_members(binder, struct)
+    if name in built:
+        return built[name]
+    if built and tuple(built) not in binder.partial_rows:
+        binder.problem("missing_column", name, f"names the field {name}, which is not there", key)
     # A dot may also reach into JSON, whose keys keep their case.
     if binder.traits.dots_reach_json and name not in _members(binder, _type_of(binder, struct)):
         name = key.name

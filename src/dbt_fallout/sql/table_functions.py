@@ -4,6 +4,7 @@ from sqlglot import exp
 
 from dbt_fallout.domain import lineage, plan
 from dbt_fallout.domain.dialects import fold
+from dbt_fallout.domain.words import words
 from dbt_fallout.sql import structs
 from dbt_fallout.sql.binder import Scope
 from dbt_fallout.sql.excerpts import line_of
@@ -12,6 +13,10 @@ from dbt_fallout.sql.parsing import UnreadableError
 from dbt_fallout.sql.tables import Column, Joined, Rest, Table, as_source
 
 _FLATTEN = ("seq", "key", "path", "index", "value", "this")
+_POSTGRES_SCALARS = words(
+    """generate_subscripts json_object_keys jsonb_object_keys jsonb_path_query regexp_matches
+    regexp_split_to_table string_to_table"""
+)
 _COLUMNS = {
     "split_to_table": ("seq", "index", "value"),
     "splittotable": ("seq", "index", "value"),
@@ -35,6 +40,8 @@ _COLUMNS = {
 def values(scope: Scope, node: exp.Values) -> Table:
     build = scope.binder.build
     rows = [row.expressions if isinstance(row, exp.Tuple) else [row] for row in node.expressions]
+    if len({len(row) for row in rows}) > 1:
+        scope.binder.problem("set_mismatch", "values", "has VALUES of unlike lengths", node)
     cells = [[value(scope, cell.unalias()) for cell in row] for row in rows]
     columns = []
     for place, first in enumerate(rows[0] if rows else ()):
@@ -98,21 +105,18 @@ def bind_function(scope: Scope, node: exp.Expr) -> Joined:
         call = value(scope, function)
     call = _with_quoted_tables(scope, function, call)
     defaults = _default_columns(scope, function)
+    is_scalar = len(defaults or given) == 1
+    if binder.dialect in ("postgres", "redshift"):
+        if name and is_scalar and defaults and defaults != ("value",):
+            defaults = (name.lower(),)
+        name = name or (function.name if isinstance(function, exp.Anonymous) else "")
     if node.args.get("ordinality") and defaults is not None:
         defaults = (*defaults, "ordinality")
     listed = [*given, *(defaults or ())[len(given) :]]
     columns = [
         Column(n, build.call(f"part:{place}", call), function) for place, n in enumerate(listed)
     ]
-    element = columns[0] if len(columns) == 1 else None
-    if (
-        element
-        and not given
-        and name
-        and binder.dialect in ("postgres", "redshift")
-        and element.name != "value"
-    ):
-        element.name = name.lower()
+    element = columns[0] if is_scalar else None
     rests = []
     if defaults is None:
         element = element or Column(name.lower(), build.call("part:0", call), function)
@@ -149,6 +153,10 @@ def _default_columns(scope: Scope, function: exp.Expr) -> tuple[str, ...] | None
     name = function.name.lower() if isinstance(function, exp.Anonymous) else function.key
     if isinstance(function, exp.OpenJSON) and function.expressions:
         return tuple(scope.binder.name(column.this) for column in function.expressions)
+    if name == "string_split" and len(function.expressions) == 3:
+        return ("value", "ordinal")
+    if name in _POSTGRES_SCALARS and dialect == "postgres":
+        return (name,)
     if name == "explode" and dialect == "snowflake":
         return _FLATTEN
     if name == "generateseries" and dialect in ("tsql", "fabric"):

@@ -74,7 +74,7 @@ class Table:
 class Source:
     """A FROM item, under the name that qualifies its columns."""
 
-    __slots__ = ("alias", "by_name", "columns", "element", "rests")
+    __slots__ = ("alias", "by_name", "columns", "element", "rests", "table")
 
     def __init__(
         self, alias: str, columns: list[Column], rests: list[Rest], element: Column | None = None
@@ -85,14 +85,18 @@ class Source:
         self.element = element
         """What the alias means on its own, where it names each element of an array."""
         self.by_name = index(columns)
+        self.table = ""
+        """The name of the table, which an alias hides."""
 
     def moved(self, move: Callable[[Column], Column], step: Callable[[int], int]) -> "Source":
-        return Source(
+        moved = Source(
             self.alias,
             [move(column) for column in self.columns],
             [rest.at(step(rest.step)) for rest in self.rests],
             move(self.element) if self.element else None,
         )
+        moved.table = self.table
+        return moved
 
 
 def index(columns: Sequence[Column]) -> dict[str, list[Column]]:

@@ -41,7 +41,8 @@ def column_names(expression: str, dialect: str) -> tuple[str, ...] | None:
                 # With one table in reach, a qualifier is nearly always a struct.
                 first = node.parts[0]
                 names.append(fold(first.name, dialect, quoted=bool(first.args.get("quoted"))))
-    return tuple(name for name in dict.fromkeys(names) if name not in TRAITS[dialect].niladic)
+    traits = TRAITS[dialect]
+    return tuple(n for n in dict.fromkeys(names) if n not in traits.niladic | traits.fallbacks)
 
 
 def token_digest(sql: str, dialect: str) -> str:
