@@ -80,11 +80,18 @@ def test_the_first_object_need_not_have_every_key(tmp_path):
         (f'{HEADER},note\na,b,c,d,"open\na,b,c,e,\n', "quote is not closed"),
         (json.dumps(OBJECTS)[:-1], "cut short"),
         (json.dumps(OBJECTS[0]) + "\n{broken\n", "line 2: bad JSON"),
+        pytest.param('[{"a":' + "[" * 100_000, "nested too deeply", id="deep"),
+        (json.dumps([{**OBJECTS[0], "source_column_name": ["a"]}]), "where a name belongs"),
+        (gzip.compress(b"", mtime=0)[:10] + b"\xff" * 20, "Cannot read"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, content, message):
     with pytest.raises(FalloutError, match=message):
         read(tmp_path, content)
+
+
+def test_a_footer_is_no_row(tmp_path):
+    assert read(tmp_path, CLEAN + "(3 rows)\n") == EXPECTED
 
 
 def test_a_missing_file(tmp_path):

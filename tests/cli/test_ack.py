@@ -192,7 +192,7 @@ def test_a_reader_that_a_merge_brings_in_blocks_again(rescaled):
     assert not branch_blocks(rescaled)
 
 
-@pytest.mark.parametrize("reuse", ["move", "edit"])
+@pytest.mark.parametrize("reuse", ["move", "edit", "both"])
 def test_an_old_record_cannot_be_made_new(shop, reuse):
     rescale(shop)
     land(shop)
@@ -200,10 +200,10 @@ def test_an_old_record_cannot_be_made_new(shop, reuse):
     shop.commit()
     rescale(shop)
     (old,) = records(shop)
-    if reuse == "move":
-        shop.git("mv", old, ".fallout/acks/new.yml")
-    else:
+    if reuse != "move":
         shop.edit(old, "intended", "again")
+    if reuse != "edit":
+        shop.git("mv", old, ".fallout/acks/new.yml")
     shop.stage()
     assert shop.fallout("check").code == 1
 
@@ -216,6 +216,8 @@ def test_each_project_gets_its_own_record(shop, tmp_path):
     for name in ("one", "two"):
         rescale(Shop(both.path / name))
     both.stage()
+    supposed = ("impact", "--project-dir", "two", "--column", "stg_payments.amount", "--json")
+    assert both.fallout(*supposed).json["findings"][0]["path"].startswith("two/models/")
     assert (
         "file=two/models/staging/stg_payments.sql"
         in both.fallout("check", "--format", "github").out

@@ -49,6 +49,9 @@ def test_the_text_report(history):
     text = history.fallout("backtest", *FLAGS).out
     assert "2 of 4 commits that touch dbt would have been blocked (50%)" in text
     assert "critical-column: a.x" in text and "\x1b" not in text
+    assert (
+        history.fallout(*text.splitlines()[-1].split("dbt-fallout ")[1].split(), *FLAGS).code == 0
+    )
 
 
 def test_ranges_and_first_parents(history):

@@ -34,7 +34,7 @@ def test_gaps_come_most_costly_first_with_their_remedy(shop):
     first, second = shop.fallout("doctor", "--json").json["gaps"]
     assert [gap["models"][0]["name"] for gap in (first, second)] == ["stg_payments", "alone"]
     assert first["downstream"] > 2 and first["remedy"]
-    assert second["cost"] == 1
+    assert second["cost"] == 1 and "--observed" in second["remedy"]
     text = shop.fallout("doctor").out
     assert text.index("stg_payments.sql:") < text.index("alone.py")
 

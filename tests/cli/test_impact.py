@@ -62,6 +62,18 @@ def test_an_unknown_reader_widens_the_selection_unless_told_not_to(shop):
     assert "rows-change" not in [finding["rule"] for finding in wide["findings"]]
     assert "scores" in narrow["selection"]["rebuild_models"]
     assert narrow["selection"]["skippable_models"]
+    assert "Skipped only with --no-widen" in shop.fallout("impact").out
+
+
+def test_another_build_is_not_compared_with_a_commit(shop):
+    result = shop.fallout("impact", "--base", "target", "--head", "HEAD")
+    assert result.code == 2 and "--head does not go with it" in result.err
+
+
+@pytest.mark.parametrize("form", ["markdown", "github"])
+def test_a_supposed_change_is_not_offered_for_acknowledgement(shop, form):
+    report = shop.fallout("impact", "--column", "stg_payments.amount", "--format", form).out
+    assert "critical-column" in report and "ack --reason" not in report
 
 
 @pytest.mark.parametrize("command", ["check", "impact"])

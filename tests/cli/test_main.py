@@ -52,6 +52,9 @@ def test_version(capsys):
         (["check", "--vars", "a"], "--vars is not a mapping"),
         (["ack", "--reason", " \u200b\t"], "The reason is empty"),
         (["impact", "--column", "a.b", "--base", "main"], "takes no base"),
+        (["impact", "--staged", "--base-manifest", "m.json"], "--staged does not go with it"),
+        (["impact", "--staged", "--head", "main"], "not allowed with"),
+        (["check", "--manifest", ""], "unset variable"),
     ],
 )
 def test_a_mistake_is_one_message_and_exit_2(words, message, capsys):
@@ -132,6 +135,13 @@ def test_a_closed_pipe_does_not_unblock(blocked):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_an_error_that_cannot_be_printed_does_not_pass_for_a_block():
+    with open("/dev/full", "wb") as full:
+        done = subprocess.run([sys.executable, "-m", "dbt_fallout", "chek"], stderr=full)
+    assert done.returncode == 2
+
+
 def test_many_notes_do_not_push_the_verdict_off_the_screen(blocked):
     for number in range(40):
         blocked.write(f".fallout/acks/{number}.yml", "torn")
@@ -146,6 +156,7 @@ def test_many_notes_do_not_push_the_verdict_off_the_screen(blocked):
     [
         (["--base", "main...HEAD"], "--base and --head"),
         (["--base", "origin/"], "variable unset"),
+        (["--base", "target"], "impact --base DIR"),
         (["models/a.sql"], "pass_filenames: false"),
     ],
 )

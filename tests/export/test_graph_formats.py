@@ -11,6 +11,7 @@ from xml.etree import ElementTree
 import networkx
 import pytest
 
+from dbt_fallout.export.formats import FORMATS
 from tests.support.builds import build, ledger, ref, source, validated
 
 MERMAID = Path(__file__).parent / "mermaid"
@@ -98,6 +99,15 @@ def test_json_keeps_every_name(awkward):
     nodes = validated(json.loads(graph(awkward, "json")), "graph")["nodes"]
     assert [node["name"] for node in nodes] == ["raw.t", *MODELS]
     assert all(node["columns"] == COLUMNS for node in nodes)
+
+
+def test_no_format_holds_what_a_terminal_obeys(tmp_path):
+    name = "a\x1b[0m\x9b\u202e"
+    project = build(tmp_path, {name: f'select id as "{name}" from {source("t")}'}, {"t": ["id"]})
+    commands = [("graph", "--format", form) for form in FORMATS]
+    for words in (*commands, ("export", "--namespace", "n"), ("columns", "--json")):
+        assert project.fallout(*words).out.replace("\n", "").isprintable()
+    assert json.loads(graph(project, "json"))["nodes"][-1]["columns"] == [name]
 
 
 def test_json_edges(books):

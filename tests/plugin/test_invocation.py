@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from dbt_fallout.plugin.invocation import Invocation, command_line
+from dbt_fallout.plugin.invocation import Invocation, command_line, how_to_acknowledge
 
 DBT = Invocation("dbt_fallout.check", Path("shop"))
 
@@ -36,3 +36,8 @@ def test_dbts_flags_are_passed_on_unless_the_macro_overrides_them():
         "--target=prod",
         '--vars={"a": "2025-01-02", "b": 2}',
     ]
+
+
+def test_the_suggested_acknowledgement_is_of_the_range_that_blocked():
+    assert how_to_acknowledge({}).endswith("--args '{reason: why}'")
+    assert how_to_acknowledge({"base": "main"}).endswith("""'{reason: why, base: "main"}'""")

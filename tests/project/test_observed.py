@@ -61,7 +61,10 @@ def test_compare_as_text(books):
 
 def test_an_export_of_another_environment_is_pointed_out(books):
     books.write("prod.csv", f"{HEADER}\nprod.raw.sales,id,prod.main.stg_sales,id\n")
-    assert "No row writes to a table" in books.fallout("compare", "--observed", "prod.csv").err
+    for command in ("compare", "columns"):
+        assert "No row of prod.csv writes" in books.fallout(command, "--observed", "prod.csv").err
+    books.write("none.csv", HEADER)
+    assert "nothing is observed" in books.fallout("compare", "--observed", "none.csv").err
 
 
 def test_only_opaque_models_are_filled_in(books):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
+from dbt_fallout.gate.span import Span
 
 if TYPE_CHECKING:
     from dbt_fallout.report.answers import Answer
@@ -103,13 +104,13 @@ class Fallout:
 
         if not changes:
             raise FalloutError("what_if needs a change.", "Give one, such as 'orders.id=removed'.")
-        return _result(answers.impact(self._options, columns=list(changes), with_data=True))
+        return _result(answers.impact(self._options, Span(), columns=list(changes), with_data=True))
 
     def impact(self, *, base: StrPath | None = None, head: str | None = None) -> Result:
         """The working tree or `head`, against HEAD or `base`: a git ref or another build."""
         from dbt_fallout.report import answers
 
-        return _result(answers.impact(self._options, base=_text(base), head=head, with_data=True))
+        return _result(answers.impact(self._options, Span(_text(base), head), with_data=True))
 
     def check(self, *, base: str | None = None, head: str | None = None) -> Result:
         """The gate: the index against HEAD. A block is `data["verdict"]`, not an exception."""

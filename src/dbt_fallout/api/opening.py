@@ -36,7 +36,10 @@ class Opened:
     def observed(self) -> "Observed | None":
         from dbt_fallout.project.observed_fill import observed_of
 
-        return observed_of(self.static, self.options)
+        observed = observed_of(self.static, self.options)
+        if observed is not None and not observed.inputs:
+            self.workspace.notes.append(observed.why_empty(str(self.options.observed)))
+        return observed
 
     @cached_property
     def project(self) -> Project:

@@ -57,7 +57,7 @@ def _check(path: Path, names: set[str]) -> None:
 
 @lru_cache(maxsize=1 << 14)
 def _name(cell: str) -> str:
-    name = cell.strip().lower()
+    name = cell.encode("utf-8", "replace").decode().strip().lower()  # JSON can spell a surrogate.
     if len(name) > 1 and name[0] == name[-1] == "`":
         return name[1:-1].replace("``", "`")
     return "" if name in _NULLS else name

@@ -6,6 +6,7 @@ import gzip
 import io
 import json
 import re
+import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import lru_cache
@@ -40,11 +41,11 @@ def read_rows(path: Path, wanted: Sequence[str], check: Check) -> Iterator[Row]:
                 raise FalloutError(f"{path} is empty.", _AGAIN)
             if preamble := _JSON_START.match(start):
                 start = "\n" * preamble[0].count("\n") + start[preamble.end() :]
-                yield from _json_rows(_objects(path, start, text), wanted, check)
+                yield from _json_rows(path, _objects(path, start, text), wanted, check)
             else:
                 lines = chain(io.StringIO(start + text.readline(), newline=""), text)
                 yield from _csv_rows(path, lines, wanted, check)
-    except (OSError, EOFError, UnicodeError) as error:
+    except (OSError, EOFError, UnicodeError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         remedy = "Give --observed an export of system.access.column_lineage."
         raise FalloutError(f"Cannot read {path}: {cause}.", remedy) from error
@@ -96,6 +97,8 @@ def _csv_rows(
                 if cells == [_END]:
                     return
                 raise csv.Error("the file ends, and a quote is not closed")
+            if len(cells) == 1:
+                continue  # A footer, such as psql's count of rows.
             if len(cells) != width:
                 if any(cell.strip() for cell in cells[width:]):
                     raise csv.Error(f"it has {len(cells)} cells, and the header has {width}")
@@ -132,7 +135,7 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 
 def _json_rows(
-    objects: Iterator[dict[str, Any]], wanted: Sequence[str], check: Check
+    path: Path, objects: Iterator[dict[str, Any]], wanted: Sequence[str], check: Check
 ) -> Iterator[Row]:
     # Spark leaves out the keys of nulls, so no one object need have them all.
     spellings: dict[tuple[str, ...], list[str | None]] = {}
@@ -145,9 +148,16 @@ def _json_rows(
                 spellings.clear()
             keys = spellings[layout] = [by_key.get(name) for name in wanted]
         if record:
-            yield ["" if key is None or record[key] is None else str(record[key]) for key in keys]
+            cells = [None if key is None else record[key] for key in keys]
+            yield [cell if type(cell) is str else _as_text(path, cell) for cell in cells]
     if seen:
         check(seen)
+
+
+def _as_text(path: Path, cell: object) -> str:
+    if isinstance(cell, dict | list):
+        raise FalloutError(f"{path} has {json.dumps(cell)[:60]} where a name belongs.", _AGAIN)
+    return "" if cell is None else str(cell)
 
 
 def _objects(path: Path, buffer: str, rest: IO[str]) -> Iterator[dict[str, Any]]:
@@ -172,6 +182,10 @@ def _objects(path: Path, buffer: str, rest: IO[str]) -> Iterator[dict[str, Any]]
                 return
             cause = error.msg.removesuffix(" at").lower() if held else "the array is cut short"
             line = lines_before + error.lineno
+            raise FalloutError(f"{path}, line {line}: bad JSON: {cause}.", _AGAIN) from error
+        except (RecursionError, ValueError) as error:
+            line = lines_before + buffer.count("\n", 0, at) + 1
+            cause = "a value is too long, or nested too deeply"
             raise FalloutError(f"{path}, line {line}: bad JSON: {cause}.", _AGAIN) from error
         at = end
         yield record

@@ -3,6 +3,7 @@
 import argparse
 
 from dbt_fallout.cli import arguments
+from dbt_fallout.cli.output import teller
 from dbt_fallout.report import answers
 
 
@@ -20,7 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = arguments.options_from(args)
+    format = arguments.report_format(args)
     answers.ack(
-        options, args.reason, args.names, base=args.base, everything=args.all, format=args.format
-    ).show()
+        options, args.reason, args.names, base=args.base, everything=args.all, format=format
+    ).show(teller(args))
     return 0

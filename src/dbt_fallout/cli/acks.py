@@ -1,16 +1,15 @@
 """`acks`: list the acknowledgements, or prune the merged ones."""
 
 import argparse
-import sys
 from contextlib import closing
 from pathlib import Path
 
 from dbt_fallout.cli import arguments
+from dbt_fallout.cli.output import show, terminal_from
 from dbt_fallout.gate.ledger import prune, read_ledger
 from dbt_fallout.git.repository import Repository
 from dbt_fallout.project.discovery import find_project, no_project
-from dbt_fallout.report import ack_report, terminal
-from dbt_fallout.report.impact_json import dumps
+from dbt_fallout.report import ack_report
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -32,10 +31,11 @@ def run(args: argparse.Namespace) -> int:
         folder = repository.relative(project_dir)
         if pruning:
             prune(repository, project_dir, ledger)
-    if args.format == "json":
-        terminal.write(dumps(ack_report.ledger_document(ledger, folder, pruned=pruning)))
-    elif pruning:
-        terminal.write(ack_report.pruned_text(ledger))
-    else:
-        terminal.write(ack_report.ledger_text(ledger, folder, terminal.Terminal.of(sys.stdout)))
+
+    def text() -> str:
+        if pruning:
+            return ack_report.pruned_text(ledger)
+        return ack_report.ledger_text(ledger, folder, terminal_from(args))
+
+    show(args, lambda: ack_report.ledger_document(ledger, folder, pruned=pruning), text)
     return 0

@@ -2,14 +2,14 @@
 
 import argparse
 import os
-import sys
 from collections.abc import Mapping
+from functools import partial
 from typing import NoReturn
 
-from dbt_fallout.cli.ods_flags import add_ods_arguments, wants_json
+from dbt_fallout.cli.output import wants_json
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
-from dbt_fallout.report.terminal import Terminal
+from dbt_fallout.gate.span import Span
 
 _VALUE_FLAGS = (
     "project_dir", "target_dir", "manifest", "catalog", "adapter", "vars", "target", "observed",
@@ -45,10 +45,11 @@ class Parser(argparse.ArgumentParser):
 def add_project_arguments(parser: argparse.ArgumentParser, *, observed: bool = True) -> None:
     """The flags that `options_from` reads. Without `observed`, the command may add its own."""
     add = parser.add_argument_group("project").add_argument
-    add("--project-dir", metavar="DIR", help="the folder of dbt_project.yml (default: found)")
-    add("--target-dir", "--target-path", metavar="DIR", help="the folder of dbt's artifacts")
-    add("--manifest", metavar="FILE", help="a manifest.json to read instead of the target's")
-    add("--catalog", metavar="FILE", help="a catalog.json to read instead of the target's")
+    folder, file = (partial(add, type=some_path, metavar=kind) for kind in ("DIR", "FILE"))
+    folder("--project-dir", help="the folder of dbt_project.yml (default: found)")
+    folder("--target-dir", "--target-path", help="the folder of dbt's artifacts")
+    file("--manifest", help="a manifest.json to read instead of the target's")
+    file("--catalog", help="a catalog.json to read instead of the target's")
     add("--adapter", "--dialect", metavar="NAME", help="the warehouse (default: the manifest's)")
     add("--vars", metavar="YAML", help="dbt variables, as for dbt: '{name: value}'")
     add("--target", metavar="NAME", help="what `target.name` is in Jinja")
@@ -61,7 +62,7 @@ def add_project_arguments(parser: argparse.ArgumentParser, *, observed: bool = T
     )
     add("--no-cache", action="store_true", help="neither read nor write the cache")
     if observed:
-        add("--observed", metavar="FILE", help="lineage that the warehouse recorded")
+        file("--observed", help="lineage that the warehouse recorded")
         add("--trust-observed", action="store_true", help="rely on it for opaque models")
 
 
@@ -84,30 +85,32 @@ def add_report_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_false",
         help="do not rebuild all that is downstream when some of it cannot be analysed",
     )
-    add_ods_arguments(parser)
 
 
 def report_format(args: argparse.Namespace) -> str:
     return "json" if wants_json(args) else str(args.format)
 
 
-def terminal_from(args: argparse.Namespace) -> Terminal:
-    """Stdout, as `--width`, `--color` and `-o plain` amend it."""
-    found = Terminal.of(sys.stdout)
-    plain = args.color == "never" or args.output == "plain"
-    return Terminal(
-        args.width or found.width, not plain and (args.color == "always" or found.colour)
-    )
-
-
 def add_base_arguments(parser: argparse.ArgumentParser) -> None:
-    """What to compare with, as `project.sides.comparisons` takes it."""
-    add = parser.add_argument_group("what to compare").add_argument
+    """What to compare with, as `span_from` reads it."""
+    group = parser.add_argument_group("what to compare")
+    add, instead = group.add_argument, group.add_mutually_exclusive_group().add_argument
     add("--base", metavar="REF|DIR", help="a git ref's merge base, or another build's target")
-    add("--head", metavar="REF", help="a commit to use instead of the working tree")
-    add("--staged", action="store_true", help="use the index instead of the working tree")
-    add("--base-manifest", metavar="FILE", help="another build's manifest.json")
-    add("--base-catalog", metavar="FILE", help="another build's catalog.json")
+    instead("--head", metavar="REF", help="a commit to use instead of the working tree")
+    instead("--staged", action="store_true", help="use the index instead of the working tree")
+    add("--base-manifest", type=some_path, metavar="FILE", help="another build's manifest.json")
+    add("--base-catalog", type=some_path, metavar="FILE", help="another build's catalog.json")
+
+
+def span_from(args: argparse.Namespace) -> Span:
+    return Span(*(getattr(args, name) for name in Span._fields))
+
+
+def some_path(text: str) -> str:
+    """An empty one would pass for a flag that was not given."""
+    if not text:
+        raise argparse.ArgumentTypeError("the path is empty, as from an unset variable")
+    return text
 
 
 def options_from(args: argparse.Namespace) -> Options:

@@ -1,19 +1,24 @@
 """`dbt-fallout backtest`"""
 
 import argparse
-import json
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
+from dbt_fallout.cli.arguments import (
+    add_format_argument,
+    add_project_arguments,
+    options_from,
+    some_path,
+)
+from dbt_fallout.cli.output import show, teller, terminal_from
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.gate.backtest import replay, tally
 from dbt_fallout.gate.policy_file import load_policy
 from dbt_fallout.git.history import Commit, commits
 from dbt_fallout.git.repository import Repository
 from dbt_fallout.project import discovery
-from dbt_fallout.report import backtest, terminal
+from dbt_fallout.report import backtest
 
 _LAST = 50
 
@@ -28,7 +33,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--last", type=int, metavar="N", help=f"the newest N commits (default: {_LAST}, or a range)"
     )
     add("--first-parent", action="store_true", help="judge each merged branch as one change")
-    add("--policy", metavar="FILE", help="a policy to try in place of fallout.yml")
+    add("--policy", type=some_path, metavar="FILE", help="a policy to try in place of fallout.yml")
     add_format_argument(parser)
     add_project_arguments(parser, observed=False)
 
@@ -48,14 +53,11 @@ def run(args: argparse.Namespace) -> int:
     result = backtest.document(replays)
     for note, count in tally(replayed.notes for replayed in replays):
         if 2 * count > result["summary"]["judged"]:  # about the set-up, not about one commit
-            terminal.note(note)
+            teller(args)(note)
     if result["summary"]["errors"] and not result["summary"]["judged"]:
         first = next(replayed for replayed in replays if replayed.error)
         raise FalloutError(f"No commit could be judged. At {first.commit.id[:10]}: {first.error}")
-    if args.format == "json":
-        terminal.write(json.dumps(result, indent=2))
-    else:
-        terminal.write(backtest.text(result, terminal.Terminal.of(sys.stdout)))
+    show(args, lambda: result, lambda: backtest.text(result, terminal_from(args)))
     return 0
 
 

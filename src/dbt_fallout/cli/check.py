@@ -28,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from dbt_fallout.cli import arguments
+    from dbt_fallout.cli.output import teller, terminal_from
 
     answer = answers.check(
         arguments.options_from(args),
@@ -35,18 +36,20 @@ def run(args: argparse.Namespace) -> int:
         head=args.head,
         format=arguments.report_format(args),
         widen=args.widen,
-        terminal=arguments.terminal_from(args),
+        terminal=terminal_from(args),
         invocation=Invocation(arguments.project_flags(args), hook=True),
     )
-    return _finish(answer._replace(notes=()) if args.quiet else answer)
+    answer.show(teller(args))
+    return _code(answer)
 
 
 def run_as_hook() -> int:
     """`check` with no flags."""
     screen = terminal.Terminal.of(sys.stdout)
-    return _finish(answers.check(Options(), terminal=screen, invocation=Invocation(hook=True)))
-
-
-def _finish(answer: answers.Answer) -> int:
+    answer = answers.check(Options(), terminal=screen, invocation=Invocation(hook=True))
     answer.show()
+    return _code(answer)
+
+
+def _code(answer: answers.Answer) -> int:
     return BLOCKED if answer.outcome == "block" else 0

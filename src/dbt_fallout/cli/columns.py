@@ -3,9 +3,7 @@
 import argparse
 
 from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
-from dbt_fallout.cli.ods_flags import add_ods_arguments, teller, wants_json
-from dbt_fallout.cli.output import print_json
-from dbt_fallout.report import terminal
+from dbt_fallout.cli.output import show, teller
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +15,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_format_argument(parser)
     add_project_arguments(parser)
-    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -26,8 +23,5 @@ def run(args: argparse.Namespace) -> int:
 
     with opened(options_from(args), teller(args)) as current:
         columns = Columns(current.project, args.model)
-        if wants_json(args):
-            print_json(columns.document())
-        else:
-            terminal.write(columns.text() or "The project has no models.")
+        show(args, columns.document, lambda: columns.text() or "The project has no models.")
     return 0

@@ -3,9 +3,7 @@
 import argparse
 
 from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
-from dbt_fallout.cli.ods_flags import add_ods_arguments, teller, wants_json
-from dbt_fallout.cli.output import print_json
-from dbt_fallout.report import terminal
+from dbt_fallout.cli.output import show, teller
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +17,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--trust-observed", action="store_true", help=argparse.SUPPRESS)
     add_format_argument(parser)
     add_project_arguments(parser, observed=False)
-    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -33,13 +30,5 @@ def run(args: argparse.Namespace) -> int:
         assert observed is not None
         graph = build_graph(current.static, details=False)
     result = report.document(agreements(graph, observed), observed)
-    if wants_json(args):
-        print_json(result)
-    else:
-        terminal.write(report.text(result))
-    if observed.outside_project and not observed.inputs:
-        teller(args)(
-            "No row writes to a table of this project. Use the manifest of the environment "
-            "that the export is from, with --manifest or --target-dir."
-        )
+    show(args, lambda: result, lambda: report.text(result))
     return 0

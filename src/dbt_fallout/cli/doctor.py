@@ -1,13 +1,12 @@
 """`dbt-fallout doctor`"""
 
 import argparse
-import json
-import sys
 
 from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
+from dbt_fallout.cli.output import show, teller, terminal_from
 from dbt_fallout.gate.doctor import diagnose
 from dbt_fallout.project.discovery import find_project
-from dbt_fallout.report import doctor, terminal
+from dbt_fallout.report import doctor
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +19,9 @@ def run(args: argparse.Namespace) -> int:
     options = options_from(args)
     diagnosis = diagnose(options, find_project(options))
     for note in diagnosis.notes:
-        terminal.note(note)
-    if args.format == "json":
-        terminal.write(json.dumps(doctor.document(diagnosis), indent=2))
-    else:
-        terminal.write(doctor.text(diagnosis, terminal.Terminal.of(sys.stdout), args.all))
+        teller(args)(note)
+    screen = terminal_from(args)
+    show(args, lambda: doctor.document(diagnosis), lambda: doctor.text(diagnosis, screen, args.all))
     if diagnosis.failure is not None:
         raise diagnosis.failure
     return 0

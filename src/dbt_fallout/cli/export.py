@@ -4,9 +4,9 @@ import argparse
 import re
 from datetime import datetime
 
-from dbt_fallout.cli.arguments import add_project_arguments, options_from
-from dbt_fallout.cli.ods_flags import add_ods_arguments, add_receipt_argument, teller
-from dbt_fallout.cli.output import Written, add_output_argument, deliver
+from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
+from dbt_fallout.cli.files import Written, add_file_argument, deliver
+from dbt_fallout.cli.output import teller, wants_json
 
 _RFC_3339 = r"(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]([01]\d|2[0-3]):[0-5]\d)"
 
@@ -26,10 +26,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--event-time", type=_time, metavar="RFC3339", help="(default: when dbt wrote its manifest)"
     )
-    add_output_argument(parser)
-    add_receipt_argument(parser)
+    add_file_argument(parser)
+    add_format_argument(parser)
     add_project_arguments(parser)
-    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -49,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     events = render(graph, settings)
     count = events.count("\n")
     summary = f"{count} {'run' if args.run_events else 'job'} events"
-    deliver(args, Written(events, args.output_file, summary))
+    deliver(args, Written(events, args.output_file, summary), as_json=wants_json(args))
     return 0
 
 

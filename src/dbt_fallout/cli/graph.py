@@ -3,19 +3,20 @@
 import argparse
 
 from dbt_fallout.cli.arguments import add_project_arguments, options_from
-from dbt_fallout.cli.ods_flags import add_ods_arguments, add_receipt_argument, teller
-from dbt_fallout.cli.output import Written, add_output_argument, deliver
+from dbt_fallout.cli.files import Written, add_file_argument, deliver
+from dbt_fallout.cli.output import teller
 from dbt_fallout.export import mermaid
 from dbt_fallout.export.formats import FORMATS
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=list(FORMATS), default="json", help="(default: json)")
-    add_output_argument(parser)
+    add_file_argument(parser)
     add_focus_arguments(parser)
-    add_receipt_argument(parser)
+    parser.add_argument(
+        "--json", dest="output", action="store_const", const="json", help="list the file as JSON"
+    )
     add_project_arguments(parser)
-    add_ods_arguments(parser)
 
 
 def add_focus_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +41,8 @@ def run(args: argparse.Namespace) -> int:
         graph = focus(whole, args.focus, args.upstream, args.downstream)
     links = sum(len(node.parents) for node in graph.nodes.values())
     summary = f"{len(graph.nodes)} nodes, {links} links between them"
-    deliver(args, Written(FORMATS[args.format](graph), args.output_file, summary))
+    written = Written(FORMATS[args.format](graph), args.output_file, summary)
+    deliver(args, written, as_json=args.output == "json")
     if args.format == "mermaid" and links > mermaid.MAX_EDGES:
         teller(args)(
             f"By default Mermaid draws at most {mermaid.MAX_EDGES} links, and this has {links}. "

@@ -3,6 +3,7 @@
 import argparse
 
 from dbt_fallout.cli import arguments
+from dbt_fallout.cli.output import teller, terminal_from
 from dbt_fallout.report import answers
 from dbt_fallout.report.hints import Invocation
 
@@ -24,16 +25,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     answer = answers.impact(
         arguments.options_from(args),
-        base=args.base,
-        head=args.head,
-        staged=args.staged,
-        base_manifest=args.base_manifest,
-        base_catalog=args.base_catalog,
+        arguments.span_from(args),
         columns=args.column,
         format=arguments.report_format(args),
         widen=args.widen,
-        terminal=arguments.terminal_from(args),
+        terminal=terminal_from(args),
         invocation=Invocation(arguments.project_flags(args)),
     )
-    (answer._replace(notes=()) if args.quiet else answer).show()
+    answer.show(teller(args))
     return 0

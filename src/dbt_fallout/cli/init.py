@@ -1,16 +1,15 @@
 """`dbt-fallout init`"""
 
 import argparse
-import json
 
 from dbt_fallout.cli.arguments import add_format_argument, options_from
+from dbt_fallout.cli.output import show
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.gate import hook_config
 from dbt_fallout.gate.install import install
 from dbt_fallout.git.repository import Repository
 from dbt_fallout.project import discovery
 from dbt_fallout.report import install as report
-from dbt_fallout.report import terminal
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -39,8 +38,5 @@ def run(args: argparse.Namespace) -> int:
     else:
         steps = install(repository, projects, args.hook, hook_config.LOCAL_ENTRY)
     result = report.document(steps)
-    as_json = args.format == "json"
-    terminal.write(
-        json.dumps(result, indent=2) if as_json else report.text(result, repository.root)
-    )
+    show(args, lambda: result, lambda: report.text(result, repository.root))
     return 0

@@ -3,9 +3,7 @@
 import argparse
 
 from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
-from dbt_fallout.cli.ods_flags import add_ods_arguments, teller, wants_json
-from dbt_fallout.cli.output import print_json
-from dbt_fallout.report import terminal
+from dbt_fallout.cli.output import show, teller
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +16,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_format_argument(parser)
     add_project_arguments(parser)
-    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -27,8 +24,5 @@ def run(args: argparse.Namespace) -> int:
 
     with opened(options_from(args), teller(args)) as current:
         lineage = current.lineage(args.select)
-        if wants_json(args):
-            print_json(lineage_json.document(lineage))
-        else:
-            terminal.write(lineage_text.text(lineage))
+        show(args, lambda: lineage_json.document(lineage), lambda: lineage_text.text(lineage))
     return 0

@@ -100,10 +100,13 @@ def _dispatch(words: list[str]) -> int:
     words = _command_first(words)
     if not words or words[0] not in COMMANDS:
         return _overview(words)
+    from dbt_fallout.cli.output import add_output_arguments
+
     name = words[0]
     module = _module(name)
     parser = _parser(f"dbt-fallout {name}", COMMANDS[name][0].upper() + COMMANDS[name][1:] + ".")
     module.configure(parser)
+    add_output_arguments(parser)
     code: int = module.run(parser.read(words[1:]))
     return code
 
@@ -167,6 +170,9 @@ def _explain(error: Exception) -> str:
         return str(error)
     if isinstance(error, OSError) and error.strerror:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    if isinstance(error, UnicodeEncodeError):
+        text = error.object[max(error.start - 60, 0) : error.end + 60]
+        return f"{text!a} is not UTF-8 text.\nRename the file, or mend the argument, that holds it."
     if isinstance(error, MemoryError):
         return "There is not enough memory to finish."
     return (

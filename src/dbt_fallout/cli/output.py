@@ -1,61 +1,44 @@
-"""Where an export goes: stdout, or a file that is replaced whole or not at all."""
+"""How every command prints. The flags are Open Data Suite's, so that its scripts keep running."""
 
 import argparse
-import json
-import os
-from pathlib import Path
-from typing import NamedTuple
+import sys
+from collections.abc import Callable
 
-from dbt_fallout.cli.ods_flags import teller
-from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.report import terminal
+from dbt_fallout.report.terminal import Terminal
 
 
-class Written(NamedTuple):
-    text: str
-    path: str | None
-    summary: str
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("output").add_argument
+    add("-o", "--output", choices=("human", "plain", "json"), help="json is --json")
+    add("-q", "--quiet", action="store_true", help="print no notes, only errors")
+    add("--color", choices=("auto", "always", "never"), help="for reports (default: auto)")
+    add("--width", type=int, metavar="N", help="of reports (default: the terminal's)")
+    # Nothing is logged, so these have nothing to change.
+    add("--log-level", help=argparse.SUPPRESS)
+    add("-v", "--verbose", action="count", help=argparse.SUPPRESS)
 
 
-def add_output_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--output-file", metavar="FILE", help="where to write (default: stdout)")
+def wants_json(args: argparse.Namespace) -> bool:
+    return "json" in (args.output, args.format)
 
 
-def print_json(document: object) -> None:
-    terminal.write(json.dumps(document, indent=2, ensure_ascii=False))
+def terminal_from(args: argparse.Namespace) -> Terminal:
+    """Stdout, as `--width`, `--color` and `-o plain` amend it."""
+    found = Terminal.of(sys.stdout)
+    plain = args.color == "never" or args.output == "plain"
+    return Terminal(
+        args.width or found.width, not plain and (args.color == "always" or found.colour)
+    )
 
 
-def deliver(args: argparse.Namespace, *results: Written) -> None:
-    files = []
-    for text, path, summary in results:
-        if path is None or path == "-":
-            terminal.write(text)
-            continue
-        _save(text, path)
-        files.append({"path": path, "summary": summary})
-        if args.output != "json":
-            teller(args)(f"Wrote {path}: {summary}.")
-    if files and args.output == "json":
-        print_json({"schema_version": 1, "files": files})
+def teller(args: argparse.Namespace) -> Callable[[str], None]:
+    """Where notes go."""
+    return (lambda _: None) if args.quiet else terminal.note
 
 
-def _save(text: str, output_file: str) -> None:
-    try:
-        _replace(Path(output_file).expanduser(), text.encode("utf-8", "backslashreplace"))
-    except OSError as error:
-        raise FalloutError(
-            f"Cannot write {output_file}: {error.strerror}.", "Give --output-file another path."
-        ) from error
+def show(args: argparse.Namespace, document: Callable[[], object], text: Callable[[], str]) -> None:
+    """Prints the one of the two that is asked for."""
+    from dbt_fallout.report.json_text import dumps
 
-
-def _replace(path: Path, content: bytes) -> None:
-    if path.is_symlink() or (path.exists() and not path.is_file()):
-        path.write_bytes(content)  # A link, a pipe or /dev/stdout must stay what it is.
-        return
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        scratch.write_bytes(content)
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+    terminal.write(dumps(document()) if wants_json(args) else text())

@@ -6,7 +6,7 @@ from typing import Any
 
 from dbt_fallout.api.opening import opened
 from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
-from dbt_fallout.cli.output import print_json
+from dbt_fallout.cli.output import show, teller
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.project.rendering_check import AGREEING, DIFFERING, RenderCheck, check_rendering
 from dbt_fallout.report import terminal
@@ -20,16 +20,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with opened(options_from(args), terminal.note) as current:
+    with opened(options_from(args), teller(args)) as current:
         result = check_rendering(current.workspace.current())
         if not result.comparisons:
             raise FalloutError(
                 "The manifest holds no compiled SQL to compare with.", "Run `dbt compile` first."
             )
-    if args.format == "json":
-        print_json(_document(result))
-    else:
-        terminal.write(_text(result))
+    show(args, lambda: _document(result), lambda: _text(result))
     return 0
 
 

@@ -5,8 +5,8 @@ import json
 from contextlib import closing
 from importlib.util import find_spec
 
-from dbt_fallout.cli.arguments import add_project_arguments, options_from
-from dbt_fallout.cli.ods_flags import add_ods_arguments, teller
+from dbt_fallout.cli.arguments import add_format_argument, add_project_arguments, options_from
+from dbt_fallout.cli.output import teller, wants_json
 from dbt_fallout.cli.view import open_in_browser
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.report import terminal
@@ -32,9 +32,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--no-watch", action="store_true", help="do not reload when files change")
     add("--open", action="store_true", help="open it in the browser")
     add("--base", metavar="REF|DIR", help="overlay the working tree's change since this")
-    add("--json", dest="output", action="store_const", const="json", help="print the URL as JSON")
+    add_format_argument(parser)
     add_project_arguments(parser)
-    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -54,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
     ):
         live.start(watch=not args.no_watch)
         url = f"{address.origin(listener)}{base_path}/"
-        if args.output == "json":
+        if wants_json(args):
             terminal.write(json.dumps({"schema_version": 1, "url": url}))
         else:
             terminal.write(f"Serving {live.snapshot.graph.project} at {url}")

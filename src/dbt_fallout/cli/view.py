@@ -4,10 +4,17 @@ import argparse
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dbt_fallout.cli.arguments import add_base_arguments, add_project_arguments, options_from
+from dbt_fallout.cli.arguments import (
+    add_base_arguments,
+    add_format_argument,
+    add_project_arguments,
+    options_from,
+    some_path,
+    span_from,
+)
+from dbt_fallout.cli.files import Written, deliver
 from dbt_fallout.cli.graph import add_focus_arguments
-from dbt_fallout.cli.ods_flags import add_ods_arguments, add_receipt_argument, teller
-from dbt_fallout.cli.output import Written, deliver
+from dbt_fallout.cli.output import teller, wants_json
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.report import terminal
 
@@ -17,17 +24,27 @@ if TYPE_CHECKING:
 
 def configure(parser: argparse.ArgumentParser) -> None:
     where = parser.add_mutually_exclusive_group().add_argument
-    where("--output-file", metavar="FILE", default="lineage.html", help="(default: lineage.html)")
-    where("--site", metavar="DIR", help="write DIR/index.html and DIR/graph.json instead")
+    where(
+        "--output-file",
+        type=some_path,
+        metavar="FILE",
+        default="lineage.html",
+        help="(default: lineage.html)",
+    )
+    where(
+        "--site",
+        type=some_path,
+        metavar="DIR",
+        help="write DIR/index.html and DIR/graph.json instead",
+    )
     parser.add_argument("--open", action="store_true", help="open it in the browser")
     add_focus_arguments(parser)
     add_base_arguments(parser)
     parser.add_argument(
         "--no-widen", action="store_true", help="at partial confidence, still show what is reusable"
     )
-    add_receipt_argument(parser)
+    add_format_argument(parser)
     add_project_arguments(parser)
-    add_ods_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -52,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
     if args.site:
         beside = str(Path(args.site, "graph.json"))
         files.append(Written(graph_json.render(graph), beside, "the same as JSON"))
-    deliver(args, *files)
+    deliver(args, *files, as_json=wants_json(args))
     if args.open:
         open_in_browser(Path(path).expanduser().resolve().as_uri())
     return 0
@@ -67,17 +84,19 @@ def open_in_browser(address: str) -> None:
 
 def _load(args: argparse.Namespace) -> "tuple[Graph, dict[str, Any] | None]":
     from dbt_fallout.api.opening import opened
-    from dbt_fallout.explorer.change import Range, changed_graph
+    from dbt_fallout.explorer.change import changed_graph
     from dbt_fallout.explorer.overlay import unchanged
     from dbt_fallout.explorer.picture import pictured
 
     options = options_from(args)
-    span = Range(*(getattr(args, name) for name in Range._fields))
-    if any(span) and (found := changed_graph(options, span, teller(args), widen=not args.no_widen)):
+    span = span_from(args)
+    if span.given and (
+        found := changed_graph(options, span, teller(args), widen=not args.no_widen)
+    ):
         return found
     with opened(options, teller(args)) as current:
         graph = pictured(current.project, current.policy)
-    return graph, unchanged(span.label) if any(span) else None
+    return graph, unchanged(span.label) if span.given else None
 
 
 def _selection(graph: "Graph", name: str) -> dict[str, str]:

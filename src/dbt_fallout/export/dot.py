@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from dbt_fallout.domain.graph import Graph, GraphColumn, GraphNode
 from dbt_fallout.domain.lineage import DIRECT
-from dbt_fallout.export.edges import split_kind, xml_text
+from dbt_fallout.export.edges import printable, split_kind, xml_text
 
 _FILLS = {"source": "#dff0d8", "seed": "#dff0d8"}
 
@@ -67,7 +67,7 @@ def _column_arrows(graph: Graph) -> Iterator[str]:
 
 
 def _id(text: str) -> str:
-    return '"' + text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    return '"' + printable(text).replace("\\", "\\\\").replace('"', '\\"') + '"'
 
 
 def _label(text: str) -> str:

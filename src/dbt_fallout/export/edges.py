@@ -1,10 +1,12 @@
-"""What the graph formats share: the two-part name of an edge's kind, and text fit for XML."""
+"""What the graph formats share: the two-part name of an edge's kind, and printable text."""
 
 import re
 from functools import cache
 from html import escape
 
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+# Legal in JSON and XML, but a terminal obeys them.
+_OBEYED = "\x7f-\x9f\u202a-\u202e\u2066-\u2069"
+_UNFIT = f"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff{_OBEYED}]"
 _BLANKS = {9: "&#9;", 10: "&#10;", 13: "&#13;"}
 
 
@@ -19,8 +21,18 @@ def split_kind(kind: str) -> tuple[str, str]:
     return family or "direct", subtype
 
 
+def printable(text: str) -> str:
+    """Spells out each character that XML cannot hold, or that a terminal would obey."""
+    return text if text.isprintable() else re.sub(_UNFIT, lambda found: ascii(found[0])[1:-1], text)
+
+
 def xml_text(text: str) -> str:
-    """For an element or an attribute. A character that XML cannot hold is spelt out."""
-    if text.isprintable():
-        return escape(text)
-    return escape(_NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text)).translate(_BLANKS)
+    """For an element or an attribute."""
+    return escape(text) if text.isprintable() else escape(printable(text)).translate(_BLANKS)
+
+
+def json_text(encoded: bytes) -> str:
+    text = encoded.decode()
+    if text.isascii():
+        return text
+    return re.sub(f"[{_OBEYED}]", lambda found: f"\\u{ord(found[0]):04x}", text)

@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from dbt_fallout.domain.graph import Graph, GraphNode
-from dbt_fallout.export.edges import split_kind
+from dbt_fallout.export.edges import json_text, split_kind
 
 
 class _End(msgspec.Struct, omit_defaults=True, gc=False):
@@ -37,7 +37,7 @@ def render(graph: Graph) -> str:
         ],
         "column_edges": _column_edges(graph),
     }
-    return msgspec.json.encode(document).decode() + "\n"
+    return json_text(msgspec.json.encode(document)) + "\n"
 
 
 def _node(node: GraphNode) -> dict[str, Any]:

@@ -9,7 +9,7 @@ import msgspec
 from dbt_fallout import __version__
 from dbt_fallout.domain.graph import Graph, GraphNode
 from dbt_fallout.domain.lineage import UNNAMED, Edge
-from dbt_fallout.export.edges import split_kind
+from dbt_fallout.export.edges import json_text, split_kind
 from dbt_fallout.project.graph_tables import tables_only
 
 PRODUCER = f"pkg:pypi/dbt-fallout@{__version__}"
@@ -30,7 +30,7 @@ class Settings(NamedTuple):
 
 def render(graph: Graph, settings: Settings) -> str:
     """One event a line."""
-    return msgspec.json.Encoder().encode_lines(_events(graph, settings)).decode()
+    return json_text(msgspec.json.Encoder().encode_lines(_events(graph, settings)))
 
 
 def _events(graph: Graph, settings: Settings) -> Iterator[dict[str, Any]]:

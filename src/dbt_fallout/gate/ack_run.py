@@ -1,7 +1,7 @@
 """The `ack` command's course: find what blocks, and record it in each project."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,8 +11,9 @@ from dbt_fallout.domain.options import Options
 from dbt_fallout.gate.acknowledge import checked_reason, to_acknowledge, write_record
 from dbt_fallout.gate.records import Record
 from dbt_fallout.gate.run import judge_all
+from dbt_fallout.gate.span import Span
 from dbt_fallout.gate.verdict import Finding, Outcome, Verdict, overall
-from dbt_fallout.project.sides import Sides, comparisons
+from dbt_fallout.project.sides import Sides
 
 
 class Written(NamedTuple):
@@ -49,8 +50,7 @@ def acknowledge(
     with ExitStack() as stack:
 
         def judged(staged: bool) -> tuple[list[Sides], list[Verdict]]:
-            pairs = comparisons(options, base=base, staged=staged, tell=lambda note: None)
-            found = [stack.enter_context(closing(sides)) for sides in pairs]
+            found = Span(base, staged=staged).open(stack, options, lambda note: None)
             return found, judge_all(found)
 
         found, verdicts = judged(staged=not everything)

@@ -43,7 +43,7 @@ def diagnose(options: Options, project_dir: Path | None) -> Diagnosis:
 
 
 def _artifacts(workspace: Workspace) -> list[checkup.Check]:
-    no_manifest = "each check has to run `dbt parse` first, which is slow"
+    no_manifest = "checks need dbt on PATH, and the first runs `dbt parse`, which is slow"
     no_catalog = "types, and the columns of sources, are known only where documented"
     return [
         checkup.artifact("manifest", workspace.manifest_path, no_manifest, "dbt parse"),

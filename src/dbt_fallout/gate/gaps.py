@@ -13,6 +13,9 @@ GapKind = Literal["unknown", "unlisted_columns", "invalid_sql"]
 _MODELS = ("model", "snapshot")
 _LIST_COLUMNS = "Run `dbt docs generate`, so that the catalog lists them."
 _MEND_SQL = "Mend the model. If the warehouse accepts it, the catalog may be stale: regenerate it."
+_OTHERWISE = (
+    "Write it in plain SQL, give --observed lineage, or override `unknown-impact` in fallout.yml."
+)
 
 
 class Member(NamedTuple):
@@ -94,7 +97,7 @@ def _causes(
         if analysis.shape.completeness == "open" and reach.below[node.node.unique_id]:
             yield "unlisted_columns", "nothing lists all of its columns", _LIST_COLUMNS, None
     elif opacity := analysis.opacity:
-        yield "unknown", opacity.detail, opacity.remedy, opacity.line
+        yield "unknown", opacity.detail, opacity.remedy or _OTHERWISE, opacity.line
     else:
         for problem in analysis.problems:
             yield "invalid_sql", f"it {problem.message}", _MEND_SQL, problem.line

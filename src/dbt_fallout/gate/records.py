@@ -1,5 +1,6 @@
 """Acknowledgement records: which ones count, and what they cover."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from hashlib import sha256
@@ -9,6 +10,7 @@ from typing import Final, NamedTuple
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from dbt_fallout.artifacts.text import decode
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.tree import Tree
 from dbt_fallout.gate.verdict import Acknowledged, Finding
@@ -16,6 +18,7 @@ from dbt_fallout.gate.wording import dotted, listing
 
 FOLDER: Final = ".fallout/acks"
 _DIGEST = "sha256:"
+_IDENTIFIER = re.compile(r"""(?:^|[{,])[ \t"']*id["']?: *["']?([0-9a-f]{8})\b""", re.MULTILINE)
 
 
 class Accepted(Struct, frozen=True):
@@ -80,7 +83,15 @@ def added_records(base: Tree, head: Tree) -> Records:
     old = record_blobs(base)
     old_blobs = set(old.values())
     added = [path for path, blob in present.items() if path not in old and blob not in old_blobs]
-    return read_records(head.read_many(added) if added else {})
+    files = head.read_many(added) if added else {}
+    spent = {_identifier(data) for data in base.read_many(old).values()} - {None} if files else ()
+    return read_records({path: d for path, d in files.items() if _identifier(d) not in spent})
+
+
+def _identifier(data: bytes) -> str | None:
+    """Without parsing: a project may hold thousands of old records."""
+    found = _IDENTIFIER.search(decode(data))
+    return found[1] if found else None
 
 
 def records_on_disk(project_dir: Path, skip: Iterable[str] = ()) -> Records:

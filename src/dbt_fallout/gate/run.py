@@ -1,6 +1,7 @@
 """From the two sides of a comparison to a verdict."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -24,6 +25,7 @@ from dbt_fallout.gate.records import (
 from dbt_fallout.gate.rules import findings_of, importance
 from dbt_fallout.gate.verdict import Finding, Verdict
 from dbt_fallout.gate.wording import place
+from dbt_fallout.git.disk import in_repository
 from dbt_fallout.git.trees import GitTree
 from dbt_fallout.project.sides import Sides
 
@@ -63,17 +65,20 @@ def judge_all(found: Sequence[Sides]) -> list[Verdict]:
 
 
 def judge_what_if(
-    project: Project, columns: Sequence[str], policy: Policy | None = None
+    project: Project, columns: Sequence[str], policy: Policy, project_dir: Path | None
 ) -> Verdict:
     """The verdict on supposed changes, each written `MODEL.COLUMN[=kind]`."""
     from dbt_fallout.impact import what_if
 
-    policies = Policies(policy or Policy(), policy or Policy())
+    policies = Policies(policy, policy)
     supposed = [what_if.parse(project, column) for column in columns]
     impact = what_if.suppose(project, supposed, _is_critical(policies))
-    findings = findings_of(impact, Levels(policies, project, project).of)
+    folder = in_repository(project_dir) if project_dir else ""
+    findings = tuple(findings_of(impact, Levels(policies, project, project).of, folder))
     label = f"what if {', '.join(columns)}"
-    return Verdict(impact, tuple(findings), project, project, label=label, notes=impact.notes)
+    return Verdict(
+        impact, findings, project, project, folder=folder, label=label, notes=impact.notes
+    )
 
 
 def _policies(sides: Sides, notes: list[str]) -> Policies:
@@ -89,8 +94,10 @@ def _policies(sides: Sides, notes: list[str]) -> Policies:
 
 
 def _folder(sides: Sides) -> str:
-    if sides.repository is None or sides.project_dir is None:
+    if sides.project_dir is None:
         return ""
+    if sides.repository is None:
+        return in_repository(sides.project_dir)
     return sides.repository.relative(sides.project_dir)
 
 

@@ -34,6 +34,14 @@ def read_file(path: Path) -> bytes | None:
         ) from error
 
 
+def in_repository(folder: Path) -> str:
+    """A folder from the top of the checkout around it, without asking git. Empty outside one."""
+    for top in (folder, *folder.parents):
+        if (top / ".git").exists():
+            return "/".join(folder.relative_to(top).parts)
+    return ""
+
+
 def walk(top: Path, prefix: str = "") -> Iterator[str]:
     """The files below `top` that matter, without what dbt and Python generate or install."""
     try:

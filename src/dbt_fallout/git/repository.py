@@ -75,6 +75,11 @@ class Repository:
             raise FalloutError(
                 f"{ref!r} is a range, not one commit.", "Give its ends as --base and --head."
             )
+        if any(os.path.isfile(f"{ref}/{name}manifest.json") for name in ("", "target/")):
+            raise FalloutError(
+                f"{ref} is another build, and a commit or the index needs a git ref as its base.",
+                "To compare the files on disk with it: dbt-fallout impact --base DIR",
+            )
         fetch = "Check the spelling, or fetch it."
         if ref.startswith("origin/"):
             branch = ref.removeprefix("origin/")

@@ -7,6 +7,7 @@ from dbt_fallout.api import lookup
 from dbt_fallout.api.opening import opened
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
+from dbt_fallout.gate.span import Span
 from dbt_fallout.project.graph import build_graph
 from dbt_fallout.report import answers, lineage_json
 
@@ -59,7 +60,7 @@ def lineage(options: Options, select: str) -> Reply:
 
 
 def impact(options: Options, changes: list[str], base: str | None) -> Reply:
-    answer = answers.impact(options, base=base, columns=changes, format="json")
+    answer = answers.impact(options, Span(base), columns=changes, format="json")
     assert answer.data is not None
     document = answer.data
     _worst_first(document)

@@ -17,6 +17,7 @@ from dbt_fallout.mcp.bounds import bounded
 
 Limit = Annotated[int, Field(ge=1, le=500, description="The most items in each list.")]
 
+_LONGEST_ERROR = 2_000
 _INSTRUCTIONS = """\
 Column-level lineage and change impact for this dbt project. Before you change or remove a column,
 call what_if; after editing, call working_tree_impact. When lower_bound is true, more may be
@@ -41,7 +42,7 @@ def build_server(options: Options) -> MCPServer:
             with turn:
                 reply = question(options, *words)
         except FalloutError as error:
-            raise ToolError(str(error)) from error
+            raise ToolError(str(error)[:_LONGEST_ERROR]) from error
         return bounded({**reply.document, "notes": reply.notes}, limit, reply.doubts)
 
     @tool

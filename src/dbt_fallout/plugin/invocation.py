@@ -1,6 +1,7 @@
 """A macro's arguments and dbt's own flags, as the command line that means the same."""
 
 import json
+import shlex
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -44,6 +45,16 @@ def command_line(command: str, arguments: Mapping[str, object], dbt: Invocation)
         names = [_text(item) for key in _NAMES_A_CHANGE for item in _items(flags.pop(key, None))]
     words = [word for name, value in flags.items() for word in _flag(name, value)]
     return [command, *words, *(["--", *names] if names else [])]
+
+
+def how_to_acknowledge(arguments: Mapping[str, object]) -> str:
+    """`arguments` are those of the `check` that blocked: the record must be of the same range."""
+    base = arguments.get("base")
+    since = "" if base is None else f", base: {json.dumps(str(base))}"
+    return (
+        "dbt-fallout blocks this change; its report says why. If the change is intended:\n"
+        f"dbt run-operation {PACKAGE}.ack --args {shlex.quote(f'{{reason: why{since}}}')}"
+    )
 
 
 def _short(path: Path) -> Path:

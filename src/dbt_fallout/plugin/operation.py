@@ -7,13 +7,10 @@ import os
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from dbt_fallout.plugin.invocation import PACKAGE, Invocation, command_line
+from dbt_fallout.plugin.invocation import PACKAGE, Invocation, command_line, how_to_acknowledge
 
 _BLOCKED = 1
-_HOW_TO_ACKNOWLEDGE = (
-    "dbt-fallout blocks this change; its report says why. If the change is intended:\n"
-    "dbt run-operation dbt_fallout.ack --args '{reason: why}'"
-)
+_FLAGS_AS_ARGUMENTS = "\nA macro takes each --flag as an argument: --args '{flag: value}'."
 
 
 class Outcome(NamedTuple):
@@ -52,11 +49,12 @@ class Operation:
         done = self._main(command, flags)
         report, notes = "" if only_data else done.out.rstrip("\n"), tuple(done.err.splitlines())
         if done.code == _BLOCKED and fail:
-            return Outcome(report, notes, _HOW_TO_ACKNOWLEDGE)
+            return Outcome(report, notes, how_to_acknowledge(flags))
         if done.finished and wants_data and flags.get("format") != "json":
             done = self._main(command, {**flags, "format": "json"})
         if not done.finished:
-            return Outcome(failure=done.err.strip() or f"dbt-fallout {command} could not run.")
+            failure = done.err.strip() or f"dbt-fallout {command} could not run."
+            return Outcome(failure=failure + _FLAGS_AS_ARGUMENTS * ("--help`" in failure))
         return Outcome(report, notes, data=json.loads(done.out) if wants_data else None)
 
     def _main(self, command: str, flags: Mapping[str, object]) -> _Run:

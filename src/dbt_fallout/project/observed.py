@@ -26,6 +26,14 @@ class Observed(NamedTuple):
     outside_project: int
     """The number of tables that were written and are not the project's."""
 
+    def why_empty(self, name: str) -> str:
+        if self.outside_project:
+            return (
+                f"No row of {name} writes to a table of this project. Use the manifest of the "
+                "environment that the export is from, with --manifest or --target-dir."
+            )
+        return f"No row of {name} links a column to another table, so nothing is observed."
+
 
 class Tables:
     """Finds the nodes that live in a table."""

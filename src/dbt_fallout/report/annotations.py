@@ -28,7 +28,7 @@ def _annotation(finding: Finding, verdict: Verdict, hints: Hints) -> str:
     lines = [finding.message]
     lines += [f"Acknowledged by {record.by}: {record.reason}" for record in finding.acknowledged_by]
     lines += [f"It was {finding.lapsed}."] if finding.lapsed else []
-    lines += [f"If this is intended: {hints.ack}"] if finding.blocks else []
+    lines += [f"If this is intended: {hints.ack}"] if finding.blocks and hints.ack else []
     stated = ",".join(f"{key}={_property(value)}" for key, value in properties.items())
     message = "\n".join(one_line(line, 1000) for line in lines)
     return f"::{kind} {stated}::{_data(message)}"

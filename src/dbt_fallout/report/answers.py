@@ -5,19 +5,20 @@ A commit with no dbt file comes through here, so the gate is imported only once 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
-from dbt_fallout.project.sides import Sides, comparisons
+from dbt_fallout.gate.span import Span
 from dbt_fallout.report.hints import Hints, Invocation
 from dbt_fallout.report.terminal import Terminal, note, write
 
 if TYPE_CHECKING:
     from dbt_fallout.domain.project import Project
     from dbt_fallout.gate.verdict import Outcome, Verdict
+    from dbt_fallout.project.sides import Sides
 
 
 class Answer(NamedTuple):
@@ -29,9 +30,9 @@ class Answer(NamedTuple):
     notes: tuple[str, ...] = ()
     """Remarks for stderr, not yet made safe."""
 
-    def show(self) -> None:
+    def show(self, tell: Callable[[str], None] = note) -> None:
         for remark in self.notes:
-            note(remark)
+            tell(remark)
         write(self.text)
 
 
@@ -49,9 +50,7 @@ def check(
     """The gate: the index, or `head`, against HEAD or the merge base with `base`."""
     told: list[str] = []
     with ExitStack() as stack:
-        found = _opened(
-            stack, comparisons(options, base=base, head=head, staged=True, tell=told.append)
-        )
+        found = Span(base, head, staged=True).open(stack, options, told.append)
         if not found and format == "text" and not with_data:
             return Answer("safe", "", notes=tuple(told))
         verdicts = _judged(found)
@@ -64,12 +63,8 @@ def check(
 
 def impact(
     options: Options,
+    span: Span,
     *,
-    base: str | None = None,
-    head: str | None = None,
-    staged: bool = False,
-    base_manifest: str | None = None,
-    base_catalog: str | None = None,
     columns: Sequence[str] = (),
     format: str = "text",
     with_data: bool = False,
@@ -78,29 +73,20 @@ def impact(
     invocation: Invocation | None = None,
 ) -> Answer:
     """The report without the gate: on the working tree by default, or on supposed `columns`."""
-    if columns and (base or head or staged or base_manifest or base_catalog):
+    if columns and span.given:
         raise FalloutError(
             "--column supposes a change to the project as it is, so it takes no base or head.",
             "Give either --column or what to compare.",
         )
     told: list[str] = []
     with ExitStack() as stack:
-        if columns:
-            verdicts, ref = [_supposed(stack, options, columns)], None
-        else:
-            pairs = comparisons(
-                options,
-                base=base,
-                head=head,
-                staged=staged,
-                base_manifest=base_manifest,
-                base_catalog=base_catalog,
-                tell=told.append,
-            )
-            found = _opened(stack, pairs)
-            verdicts, ref = _judged(found), found[0].base_ref if found else None
+        found = [] if columns else span.open(stack, options, told.append)
+        verdicts = [_supposed(stack, options, columns)] if columns else _judged(found)
+        hints = (invocation or Invocation()).hints(found[0].base_ref if found else None, span.head)
+        if not any(sides.repository for sides in found):
+            hints = hints._replace(ack="")
         form = _Form(format, with_data, widen, terminal or Terminal(), brief=False)
-        return form.answer(verdicts, (invocation or Invocation()).hints(ref, head), told)
+        return form.answer(verdicts, hints, told)
 
 
 def ack(
@@ -115,20 +101,12 @@ def ack(
     """Acknowledges what blocks in the index or, with `everything`, in the working tree."""
     from dbt_fallout.gate.ack_run import acknowledge
     from dbt_fallout.report.ack_report import ack_document, ack_text
-    from dbt_fallout.report.impact_json import dumps
+    from dbt_fallout.report.json_text import dumps
 
     result = acknowledge(options, reason, names, base=base, everything=everything)
     data = ack_document(result)
     text = dumps(data) if format == "json" else ack_text(result)
     return Answer(result.outcome, text, data, result.notes)
-
-
-def _opened(stack: ExitStack, pairs: Iterable[Sides]) -> list[Sides]:
-    found = []
-    for sides in pairs:
-        stack.callback(sides.close)
-        found.append(sides)
-    return found
 
 
 def _judged(found: Sequence[Sides]) -> list[Verdict]:
@@ -153,7 +131,7 @@ def _supposed(stack: ExitStack, options: Options, columns: Sequence[str]) -> Ver
         from dbt_fallout.project.observed_fill import for_what_if
 
         project = for_what_if(project, options)
-    verdict = judge_what_if(project, columns, policy)
+    verdict = judge_what_if(project, columns, policy, project_dir)
     return replace(verdict, notes=(*workspace.notes, *verdict.notes))
 
 

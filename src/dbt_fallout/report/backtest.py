@@ -38,6 +38,7 @@ def document(replays: Sequence[Replayed]) -> dict[str, Any]:
 def _commit(replay: Replayed) -> dict[str, Any]:
     return {
         "commit": replay.commit.id,
+        "parents": list(replay.commit.parents),
         "date": replay.commit.date,
         "subject": replay.commit.subject,
         "verdict": replay.result,
@@ -74,7 +75,9 @@ def text(result: dict[str, Any], terminal: Terminal) -> str:
             lines.append("")
     headline, *rest = _summary(result["summary"])
     lines += [terminal.paint(headline, "bold"), *rest]
-    if blocked := next((c["commit"][:10] for c in result["commits"] if c["rules"]), None):
+    # A first commit has no base to name, and a merge is judged by what its parents lack.
+    plain = (c for c in result["commits"] if c["rules"] and len(c["parents"]) == 1)
+    if blocked := next((commit["commit"][:10] for commit in plain), None):
         lines.append(f"To see one in full: dbt-fallout impact --base {blocked}~1 --head {blocked}")
     return "\n".join(lines)
 

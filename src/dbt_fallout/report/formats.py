@@ -49,7 +49,7 @@ class Report:
 
             return annotations(self._verdicts, hints)
         if format in ("json", "sarif"):
-            from dbt_fallout.report.impact_json import dumps
+            from dbt_fallout.report.json_text import dumps
             from dbt_fallout.report.sarif import sarif
 
             return dumps(self.data if format == "json" else sarif(self._verdicts))

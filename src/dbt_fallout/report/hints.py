@@ -10,6 +10,7 @@ PROGRAM = "dbt-fallout"
 
 class Hints(NamedTuple):
     ack: str
+    """Empty where no commit is compared, so that there is nothing to acknowledge."""
     impact: str
     view: str
 

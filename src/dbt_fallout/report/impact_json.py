@@ -1,6 +1,5 @@
 """The JSON document of `check` and `impact`: one, however many dbt projects the change touches."""
 
-import json
 from collections import Counter
 from collections.abc import Callable, Sequence
 
@@ -12,11 +11,6 @@ from dbt_fallout.report.impact_blocks import Json
 from dbt_fallout.report.selections import Result, merged, with_selections
 
 SCHEMA_VERSION = 1
-
-
-def dumps(content: object) -> str:
-    """ASCII only, so that it is the same in any encoding and holds nothing a terminal obeys."""
-    return json.dumps(content, indent=2).replace("\x7f", "\\u007f") + "\n"
 
 
 def document(verdicts: Sequence[Verdict], widen: bool = True) -> Json:

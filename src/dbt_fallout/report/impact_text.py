@@ -71,8 +71,9 @@ class _Report:
             "Stored rows keep the old logic",
             [self._stored(e.node, e.model) for e in selection.rebuild if e.keeps_old_rows],
         )
+        skipped = "Skipped only with --no-widen" if selection.widened else "Skipped"
         yield self._listed(
-            "Skipped: they read a changed model, but none of what changed",
+            f"{skipped}: they read a changed model, but none of what changed",
             [
                 f"{e.model} reads {e.reads}, but not {', '.join(e.unused_changed_columns)}"
                 for e in impact.skipped

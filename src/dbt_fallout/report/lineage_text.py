@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from dbt_fallout.domain.impact import Impact
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId
+from dbt_fallout.gate.wording import count, dotted
 from dbt_fallout.project.graph import node_or_stand_in
 from dbt_fallout.project.graph_walk import Walk
 from dbt_fallout.report.lineage import Lineage
@@ -46,9 +47,10 @@ def _heading(lineage: Lineage) -> Iterator[str]:
 
 def _impact(impact: Impact) -> Iterator[str]:
     models = len({entry.node for entry in impact.affected})
-    yield f"impact of changing it: {models or 'no'} model{'s' * (models != 1)}"
+    yield f"impact of changing it: {count(models, 'model') if models else 'no models'}"
     for entry in sorted(impact.affected, key=lambda entry: entry.severity):
-        yield f"  {entry.severity:<10}  {one_line(f'{entry.model}.{entry.column}')}"
+        rows = " (rows may change)" * (entry.column == ROW_SET)
+        yield f"  {entry.severity:<10}  {one_line(dotted(entry.model, entry.column))}{rows}"
     for reached in impact.exposures:
         exposure = reached.exposure
         owner = f" ({exposure.owner})" if exposure.owner else ""

@@ -68,7 +68,7 @@ def _opening(verdicts: list[Verdict], hints: Hints) -> Iterator[Block]:
     reached = wording.listing([wording.count(*pair) for pair in counts if pair[0]], 4)
     size = wording.count(changes, "change") if changes else "No column changes"
     yield [f"{size}, reaching {reached}." if reached else f"{size}."]
-    if outcome == "block":
+    if outcome == "block" and hints.ack:
         yield [f"If this is intended, run {code(hints.ack, 400)} and commit the record."]
 
 

@@ -79,8 +79,8 @@ def text(result: dict[str, Any]) -> str:
     lines += [
         f"records    {result['records']} read, {result['skipped']} skipped (plain reads, files)",
         f"tables     {totals['outside_project']} written outside the project",
-        f"precision  {_share(result['precision'])} of predicted direct edges were observed",
-        f"recall     {_share(result['recall'])} of observed edges were predicted",
+        f"precision  {_share(result['precision'], 'predicted direct edges were observed')}",
+        f"recall     {_share(result['recall'], 'observed edges were predicted')}",
     ]
     return "\n".join(lines) + "\n"
 
@@ -93,5 +93,5 @@ def _missed(models: list[dict[str, Any]]) -> Iterable[str]:
             yield "  " + one_line(f"{edge['source_table']}.{edge['source_column']} -> {target}")
 
 
-def _share(value: float | None) -> str:
-    return "n/a" if value is None else f"{value:.1%}"
+def _share(value: float | None, what: str) -> str:
+    return "nothing to measure" if value is None else f"{value:.1%} of {what}"

@@ -91,7 +91,10 @@ def write(text: str) -> None:
 
 def note(text: str) -> None:
     """Prints a remark, made safe, on stderr."""
-    _send(sys.stderr, safe(text))
+    try:
+        _send(sys.stderr, safe(text))
+    except OSError:
+        abandon(sys.stderr)  # Raising would end in exit code 1, which means blocked.
 
 
 def _send(stream: TextIO, text: str) -> None:
@@ -105,7 +108,7 @@ def _send(stream: TextIO, text: str) -> None:
 
 
 def abandon(stream: TextIO) -> None:
-    """Points a closed pipe at nothing, or Python's last flush would complain of it."""
+    """Points a stream that fails at nothing, or Python's last flush would complain of it."""
     nothing = os.open(os.devnull, os.O_WRONLY)
     os.dup2(nothing, stream.fileno())
     os.close(nothing)

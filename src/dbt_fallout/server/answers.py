@@ -63,7 +63,9 @@ def _overlay(snapshot: Snapshot, _: QueryParams) -> object:
 
 
 def _what_if(snapshot: Snapshot, query: QueryParams) -> Verdict:
-    return judge_what_if(snapshot.opened.trusted, supposed(query), snapshot.opened.policy)
+    opened = snapshot.opened
+    folder = opened.workspace.project_dir
+    return judge_what_if(opened.trusted, supposed(query), opened.policy, folder)
 
 
 def supposed(query: QueryParams) -> list[str]:

@@ -13,9 +13,10 @@ from dbt_fallout.api.opening import Opened
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.graph import Graph
 from dbt_fallout.domain.options import Options
-from dbt_fallout.explorer.change import Range, changed_graph
+from dbt_fallout.explorer.change import changed_graph
 from dbt_fallout.explorer.overlay import Entry, unchanged
 from dbt_fallout.explorer.picture import pictured
+from dbt_fallout.gate.span import Span
 from dbt_fallout.project.discovery import footprint_of
 from dbt_fallout.server.watch import Stamps, require_whole_artifacts, stamps
 
@@ -41,7 +42,7 @@ class Live:
         self.error: str | None = None
         """Why the snapshot is older than the files."""
         self._options = options
-        self._span = Range(base)
+        self._span = Span(base)
         self._tell = tell
         self._told: set[str] = set()
         self._engine = ThreadPoolExecutor(max_workers=1, thread_name_prefix="engine")

@@ -38,3 +38,12 @@ def test_json_does_not_follow_a_result_on_stdout(books):
 
 def test_quiet_keeps_errors(books):
     assert "totals" in books.fallout("columns", "--model", "totls", "-q").err
+
+
+def test_view_takes_a_format_as_the_others_do(books, tmp_path):
+    assert books.fallout("view", "--site", str(tmp_path), "--format", "json").json["files"]
+
+
+def test_an_argument_that_is_not_text_is_named(books):
+    result = books.fallout("export", "--namespace", "caf\udce9")
+    assert result.code == 2 and "'caf\\udce9' is not UTF-8" in result.err
