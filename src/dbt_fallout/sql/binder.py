@@ -174,7 +174,7 @@ class Scope:
     inputs: Joined
     last_resort: bool = False
     """Queries inside see it only because the dialect makes every FROM item lateral."""
-    by_name: dict[str, list[Column]] = field(init=False)
+    _by_name: dict[str, list[Column]] | None = None
     aliases: dict[str, Item] = field(default_factory=dict)
     later_aliases: dict[str, Callable[[], Item]] = field(default_factory=dict)
     alias_rule: AliasRule = "never"
@@ -209,7 +209,11 @@ class Scope:
             what = f"{'a window' if window else 'an aggregate'} in {self.place}"
             self.binder.problem("syntax", what, f"uses {what}", at)
 
-    def __post_init__(self) -> None:
-        sources = self.inputs.sources
-        alone = len(sources) == 1 and sources[0].columns is self.inputs.columns
-        self.by_name = sources[0].by_name if alone else index(self.inputs.columns)
+    @property
+    def by_name(self) -> dict[str, list[Column]]:
+        """Most scopes of a join are never asked for a bare name."""
+        if self._by_name is None:
+            sources = self.inputs.sources
+            alone = len(sources) == 1 and sources[0].columns is self.inputs.columns
+            self._by_name = sources[0].by_name if alone else index(self.inputs.columns)
+        return self._by_name

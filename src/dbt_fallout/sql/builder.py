@@ -67,22 +67,27 @@ class Builder:
         entered: set[int] = set()
         stack = list(roots)[::-1]
         while stack:
-            position = stack[-1]
+            position = stack.pop()
             if position in moved:
-                stack.pop()
                 continue
             op, text, args = steps[position]
-            waiting = [arg for arg in args if arg not in moved]
-            if waiting:
-                if position in entered:
-                    raise UnreadableError("an aggregate or window in it depends on its own result")
+            if position not in entered:
                 entered.add(position)
-                stack += waiting[::-1]
-                continue
-            stack.pop()
+                stack.append(position)
+                height = len(stack)
+                for arg in reversed(args):
+                    if arg not in moved:
+                        if arg in entered:
+                            raise UnreadableError(
+                                "an aggregate or window in it depends on its own result"
+                            )
+                        stack.append(arg)
+                if len(stack) > height:
+                    continue
+                stack.pop()
             if op in (ROLE, SAME):
                 moved[position] = moved[args[0]]
             else:
                 moved[position] = len(kept)
-                kept.append((op, text, tuple([moved[arg] for arg in args])))
+                kept.append((op, text, tuple(map(moved.__getitem__, args))))
         return tuple(kept), moved

@@ -33,10 +33,11 @@ class Tracer:
         while stack:
             position = stack[-1]
             if position not in known:
-                sources = self._sources(position)
-                waiting = [source for source in sources if source not in known]
-                if waiting:
-                    stack += waiting
+                sources, height = self._sources(position), len(stack)
+                for source in sources:
+                    if source not in known:
+                        stack.append(source)
+                if len(stack) > height:
                     continue
                 known[position] = self._combine(position, sources)
             stack.pop()

@@ -1,6 +1,8 @@
 """The user's own words for a piece of the tree, which keeps positions for its leaves only."""
 
+import re
 from bisect import bisect_left
+from operator import attrgetter
 from typing import NamedTuple
 
 from sqlglot import exp
@@ -10,6 +12,7 @@ from dbt_fallout.sql.parsing import Parsed, dialect_named
 
 _OPENS = frozenset({T.L_PAREN, T.L_BRACKET, T.L_BRACE})
 _CLOSES = frozenset({T.R_PAREN, T.R_BRACKET, T.R_BRACE})
+_BOUND_AN_ITEM = _OPENS | _CLOSES | {T.COMMA, T.SELECT}
 _JOIN_WORDS = frozenset(
     {T.LEFT, T.RIGHT, T.FULL, T.INNER, T.OUTER, T.CROSS, T.NATURAL, T.SEMI, T.ANTI, T.ASOF}
 )
@@ -24,6 +27,10 @@ _KEYWORDS: dict[type[exp.Expr], T] = {
     exp.Limit: T.LIMIT,
 }
 _ENDS = frozenset(_KEYWORDS.values()) - {T.FROM} | {T.UNION, T.EXCEPT, T.INTERSECT, T.SEMICOLON}
+_BOUND_A_CLAUSE = _OPENS | _CLOSES | _ENDS
+_MAY_HOLD_COMMENTS = re.compile(r"--|/[*/]|#")
+_QUOTES = re.compile(r"""['"`$\[]""")
+_START = attrgetter("start")
 
 
 class Excerpt(NamedTuple):
@@ -37,13 +44,14 @@ def line_of(node: exp.Expr) -> int | None:
 
 
 def _placed_leaf(node: exp.Expr) -> exp.Expr | None:
-    return next((part for part in node.walk() if "start" in part.meta), None)
+    return next((part for part in node.walk() if part.meta_get("start") is not None), None)
 
 
 class Excerpts:
     def __init__(self, parsed: Parsed, dialect: str) -> None:
         self._sql = parsed.sql
         self._tokens = parsed.tokens
+        self._kinds = parsed.kinds
         self._dialect = dialect
 
     def of(self, node: exp.Expr) -> Excerpt:
@@ -88,21 +96,22 @@ class Excerpts:
         start = leaf.meta.get("start") if leaf else None
         if start is None:
             return None
-        position = bisect_left(self._tokens, start, key=lambda token: token.start)
+        position = bisect_left(self._tokens, start, key=_START)
         return position if position < len(self._tokens) else None
 
     def _before_alias(self, node: exp.Alias) -> Excerpt | None:
         end = self._position(node.args.get("alias"))
         if not end:
             return None
-        tokens = self._tokens
+        tokens, kinds = self._tokens, self._kinds
         end -= tokens[end - 1].token_type is T.ALIAS
         start, depth = end, 0
         while start > 0:
-            kind = tokens[start - 1].token_type
-            depth += (kind in _CLOSES) - (kind in _OPENS)
-            if depth < 0 or (depth == 0 and (kind is T.COMMA or kind is T.SELECT)):
-                break
+            kind = kinds[start - 1]
+            if kind in _BOUND_AN_ITEM:
+                depth += (kind in _CLOSES) - (kind in _OPENS)
+                if depth < 0 or (depth == 0 and kind not in _OPENS):
+                    break
             start -= 1
         if start < end and tokens[start].token_type is T.DISTINCT:
             start += 1
@@ -121,11 +130,13 @@ class Excerpts:
             depth = max(0, depth + (kind in _CLOSES) - (kind in _OPENS))
             start -= 1
         end, depth = start + 1, 0
-        while end < len(tokens):
-            kind = tokens[end].token_type
-            depth += (kind in _OPENS) - (kind in _CLOSES)
-            if depth < 0 or (depth == 0 and kind in _ENDS):
-                break
+        kinds, count = self._kinds, len(tokens)
+        while end < count:
+            kind = kinds[end]
+            if kind in _BOUND_A_CLAUSE:
+                depth += (kind in _OPENS) - (kind in _CLOSES)
+                if depth < 0 or (depth == 0 and kind in _ENDS):
+                    break
             end += 1
         while tokens[start - 1].token_type in _JOIN_WORDS and keyword is T.JOIN:
             start -= 1
@@ -135,6 +146,13 @@ class Excerpts:
 
     def _between(self, start: int, end: int) -> Excerpt:
         """Those tokens on one line, without the comments between them."""
+        first = self._tokens[start]
+        text = self._sql[first.start : self._tokens[end - 1].end + 1]
+        if not _MAY_HOLD_COMMENTS.search(text):
+            if not _QUOTES.search(text):
+                return Excerpt(" ".join(text.split()), first.line)
+            if text.isprintable() and "  " not in text:
+                return Excerpt(text, first.line)
         sql, words, last = self._sql, [], None
         for token in self._tokens[start:end]:
             if last is not None and token.start > last + 1:
@@ -142,4 +160,4 @@ class Excerpts:
             if last is None or token.start > last:
                 words.append(sql[token.start : token.end + 1])
             last = token.end
-        return Excerpt("".join(words), self._tokens[start].line)
+        return Excerpt("".join(words), first.line)

@@ -74,7 +74,7 @@ class Table:
 class Source:
     """A FROM item, under the name that qualifies its columns."""
 
-    __slots__ = ("alias", "by_name", "columns", "element", "rests", "table")
+    __slots__ = ("_by_name", "alias", "columns", "element", "rests", "table")
 
     def __init__(
         self, alias: str, columns: list[Column], rests: list[Rest], element: Column | None = None
@@ -84,9 +84,15 @@ class Source:
         self.rests = rests
         self.element = element
         """What the alias means on its own, where it names each element of an array."""
-        self.by_name = index(columns)
+        self._by_name: dict[str, list[Column]] | None = None
         self.table = ""
         """The name of the table, which an alias hides."""
+
+    @property
+    def by_name(self) -> dict[str, list[Column]]:
+        if self._by_name is None:
+            self._by_name = index(self.columns)
+        return self._by_name
 
     def moved(self, move: Callable[[Column], Column], step: Callable[[int], int]) -> "Source":
         moved = Source(
@@ -100,7 +106,10 @@ class Source:
 
 
 def index(columns: Sequence[Column]) -> dict[str, list[Column]]:
-    by_name: dict[str, list[Column]] = {}
+    by_name = {column.name: [column] for column in columns}
+    if len(by_name) == len(columns):
+        return by_name
+    by_name = {}
     for column in columns:
         by_name.setdefault(column.name, []).append(column)
     return by_name
