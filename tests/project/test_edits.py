@@ -1,5 +1,6 @@
 import pytest
 
+from dbt_fallout.domain.errors import FalloutError
 from tests.support.revisions import short, tree, workspace
 
 BASE = {
@@ -147,6 +148,55 @@ def test_what_dbt_would_refuse_is_unknown(tmp_path, changes, name, detail):
 
     assert name in edited
     assert detail in opacity.detail if detail else opacity is None
+
+
+UDFS = {
+    "dbt_project.yml": "{name: shop, vars: {rate: 1}, on-run-start: 'create macro one() as 1'}",
+    "macros/udfs.sql": """
+        {% macro udfs() %}
+          create or replace function {{ target.schema }}.net(x int) as x * {{ var('rate') }};
+          create or replace secure function "due"(x int) as net(x) + 5;
+          create function if not exists idle() as 7;
+        {% endmacro %}
+        {% macro owed() %}main.due(2){% endmacro %}
+        {% macro unused() %}8{% endmacro %}
+    """,
+    "models/a.sql": "select NET (1) as x",
+    "models/b.sql": "select {{ owed() }} as x",
+    "models/c.sql": "select one() as net, subnet(1) as x",
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "unknown"),
+    [
+        ("macros/udfs.sql", "x *", "x /", ["a", "b"]),
+        ("macros/udfs.sql", "+ 5", "+ 6", ["b"]),
+        ("macros/udfs.sql", '"due"', "payable", ["b"]),
+        ("macros/udfs.sql", "as 7", "as 6", []),
+        ("macros/udfs.sql", "net(x) + 5", "NET(x)+5 /* a fee */", []),
+        ("dbt_project.yml", "rate: 1", "rate: 2", ["a", "b"]),
+        ("dbt_project.yml", "as 1", "as 2", ["c"]),
+    ],
+)
+def test_the_callers_of_an_edited_warehouse_function_are_unknown(tmp_path, path, old, new, unknown):
+    _, head, edited = compared(tmp_path, UDFS, {path: UDFS[path].replace(old, new)})
+    assert [n for n in edited if head.analysis(head.find(n).unique_id).opacity] == unknown
+
+
+def test_a_syntax_error_in_a_macro_that_nothing_calls_is_named(tmp_path):
+    broken = UDFS["macros/udfs.sql"].replace("%}8", "%}{% if %}")
+    with pytest.raises(FalloutError, match=r"unused in macros/udfs\.sql has a Jinja syntax error"):
+        compared(tmp_path, UDFS, {"macros/udfs.sql": broken})
+
+
+def test_hooks_are_read_through_their_macros(tmp_path):
+    files = {
+        "macros/m.sql": "{% macro tidy(table) %}delete from {{ table }}{% endmacro %}",
+        "models/a.sql": "{{ config(post_hook='{{ tidy(this) }}') }} select 1 as x",
+    }
+    _, head, _ = compared(tmp_path, files, {})
+    assert head.hooks(head.find("a").unique_id) == ["delete from {{ this }}"]
 
 
 HEADER = "{% call set_sql_header(config) %}set n = N;{% endcall %} select 1 as x"

@@ -13,6 +13,7 @@ LOCK_FILE = "package-lock.yml"
 PACKAGE_FILES = ("packages.yml", "dependencies.yml")
 IGNORE_FILE = ".dbtignore"
 
+_HOOKS = ("on-run-start", "on-run-end")
 _FOLDERS = {
     "model": ("model-paths", "source-paths", "models"),
     "seed": ("seed-paths", "data-paths", "seeds"),
@@ -49,6 +50,8 @@ class ProjectFile(Struct, frozen=True):
     quoting: dict[str, Any] = {}
     install_path: str = "dbt_packages"
     profile: str | None = None
+    hooks: dict[str, list[str]] = {}
+    """`on-run-start` and `on-run-end`, as written."""
 
 
 def project_file(data: dict[str, Any], default_name: str, more_vars: object = None) -> ProjectFile:
@@ -71,6 +74,7 @@ def project_file(data: dict[str, Any], default_name: str, more_vars: object = No
         quoting=as_dict(data.get("quoting")),
         install_path=as_text(data.get("packages-install-path")) or "dbt_packages",
         profile=as_text(data.get("profile")),
+        hooks={key: texts(data[key]) for key in _HOOKS if data.get(key)},
     )
 
 

@@ -30,6 +30,9 @@ class Project(Protocol):
 
     def properties(self, unique_id: str) -> Properties: ...
 
+    def hooks(self, unique_id: str) -> Sequence[str]:
+        """The SQL of its hooks as far as it can be rendered, with `{{ this }}` for its table."""
+
     def parents(self, unique_id: str) -> Sequence[str]:
         """The nodes that it depends on, by its SQL or by declaration."""
 

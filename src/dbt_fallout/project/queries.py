@@ -119,6 +119,14 @@ class Queries:
         ids = [p for p in resource.parents if not p.startswith("metric.")] if resource else []
         return tuple(map(self._directory.node, ids))
 
+    def hooks(self, definition: Definition) -> list[str]:
+        template, config = self.template(definition), self._directory.configs.resolved(definition)
+        return [
+            sql.replace(template.node.relation.rendered, "{{ this }}")
+            for text in hook_texts(config)
+            for sql in self.source.statements(replace(template, text=text, config=config))
+        ]
+
     def hook_parents(self, definition: Definition) -> list[str]:
         hooks = "\n".join(hook_texts(self._directory.configs.resolved(definition)))
         calls = [call for call in references(hooks) if call.function != "metric"]

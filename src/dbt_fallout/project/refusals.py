@@ -4,13 +4,16 @@ from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from dbt_fallout.artifacts.loose import as_text
+from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.project.package import Definition
+from dbt_fallout.project.usage import called_as
 
 if TYPE_CHECKING:
     from dbt_fallout.project.revision import Revision
 
 _REFABLE = ("model", "seed", "snapshot")
+_USUAL = ("view", "table", "incremental", "ephemeral", "snapshot")
 _NAMES_SHOWN = 3
 
 
@@ -36,6 +39,9 @@ def _refused(side: "Revision", unique_id: str) -> Iterator[tuple[str, Opacity]]:
         if fault := side.listed.seed_fault(definition):
             yield unique_id, Opacity("unresolved", "other", fault, "Mend the file.")
         return
+    if kind := _unknown_materialization(side, definition):
+        detail = f"dbt has no materialization called {kind}"
+        yield unique_id, Opacity("unresolved", "other", detail, "Mend its config.")
     parents = (directory.definition(p.unique_id) for p in side.queries.rendered(definition).parents)
     pairs = [(definition, parent) for parent in parents if parent]
     if _is_private(side, definition):
@@ -52,6 +58,37 @@ def _twin(side: "Revision", definition: Definition) -> Definition | None:
     named = side.directory.packages.by_name[definition.package].named(definition.name)
     twins = (d for d in named if d.kind in _REFABLE and d.version == definition.version)
     return next((d for d in twins if d != definition and side.directory.enabled(d)), None)
+
+
+def _unknown_materialization(side: "Revision", definition: Definition) -> str | None:
+    directory = side.directory
+    kind = as_text(directory.configs.resolved(definition).get("materialized"))
+    if kind is None or kind in _USUAL or directory.packages.uninstalled:
+        return None
+    names = [m.name for p in directory.packages.by_name.values() for m in p.macros()]
+    # dbt v2 lists none of its own.
+    is_listed = "materialization_table_default" in names
+    is_defined = any(name.startswith(f"materialization_{kind}_") for name in names)
+    return kind if is_listed and not is_defined else None
+
+
+def check_idle_macros(base: "Revision", head: "Revision") -> None:
+    """A syntax error stops every dbt command, even in a macro that no model is unknown for."""
+    usage, earlier = head.directory.usage, base.directory.packages.by_name
+    for package in head.directory.packages.with_files:
+        before = earlier.get(package.project.name)
+        if before is None or before.macros_digest == package.macros_digest:
+            continue
+        sources = {macro.source for macro in before.macros()}
+        for macro in package.macros():
+            if macro.source in sources or macro.name.startswith("materialization_"):
+                continue
+            from dbt_fallout.templating.sandbox import syntax_error
+
+            reason = syntax_error(macro.source)
+            if reason and not usage.users(usage.leading_to(called_as(macro.name))):
+                where = f"The macro {macro.name} in {package.prefix}{macro.path}"
+                raise FalloutError(f"{where} has a Jinja syntax error: {reason}.", "Mend the file.")
 
 
 def _is_private(side: "Revision", definition: Definition) -> bool:

@@ -134,6 +134,13 @@ class SqlSource:
             template = replace(template, text=calls)
         return self._renderings.declare(template).config
 
+    def statements(self, hook: Template) -> list[str]:
+        """What a hook runs on a first and on a later build; its text too, if it may run more."""
+        outcome = self._renderings.render(hook, frozenset({REHEARSAL}))
+        queries = outcome.asked.queries if outcome.asked else ()
+        text = hook.text if outcome.failure or outcome.conditions else None
+        return [sql for sql in (*queries, outcome.sql, outcome.incremental_sql, text) if sql]
+
     def locate(self, template: Template, line: int | None, name: str | None = None) -> int | None:
         """The line of `template.text` for a line of its rendered SQL, on which `name` stands."""
         rendered = self.get(template)

@@ -66,7 +66,7 @@ class Revision:
         self._analyses: Analyses = Analyses(
             directory, self.queries, self.listed, self.sources, shared, self._assumed
         )
-        self._doubts: dict[str, Opacity] = {}
+        self._doubts: dict[str, tuple[Opacity, str]] = {}
         self._compared: tuple[Project | None, set[str]] = None, set()
         self._properties: dict[str, Properties] = {}
         self._parents: dict[str, Sequence[str]] = {}
@@ -109,6 +109,10 @@ class Revision:
             self._properties[unique_id] = found or Properties()
         return self._properties[unique_id]
 
+    def hooks(self, unique_id: str) -> Sequence[str]:
+        definition = self.directory.definition(unique_id)
+        return self.queries.hooks(definition) if definition else ()
+
     def parents(self, unique_id: str) -> Sequence[str]:
         if unique_id not in self._parents:
             definition = self.directory.definition(unique_id)
@@ -142,8 +146,9 @@ class Revision:
 
     def analysis(self, unique_id: str) -> Analysis:
         analysis = self._analyses.analysis(unique_id)
-        if doubt := self._doubts.get(unique_id):
-            opaque = listing(analysis.shape, digest(doubt.detail, self._code(unique_id)))
+        if unique_id in self._doubts:
+            doubt, content = self._doubts[unique_id]
+            opaque = listing(analysis.shape, digest(doubt.detail, content, self._code(unique_id)))
             return replace(
                 opaque, opacity=doubt, parents=analysis.parents, problems=analysis.problems
             )
@@ -247,7 +252,7 @@ class Revision:
         )
 
     def edited_since(self, base: Project) -> Sequence[str]:
-        from dbt_fallout.project import refusals, upgrades
+        from dbt_fallout.project import refusals, routines, upgrades
         from dbt_fallout.project.edits import Edits
 
         if not isinstance(base, Revision):
@@ -261,7 +266,10 @@ class Revision:
                 edits = Edits(base, self)
                 ids |= edits.nodes()
                 self._compared = base, edits.with_other_macros
-                self._doubts = refusals.refusals(base, self, ids) | upgrades.doubts(base, self)
+                found = refusals.refusals(base, self, ids) | upgrades.doubts(base, self)
+                self._doubts = routines.doubts(base, self)
+                self._doubts |= {node: (opacity, "") for node, opacity in found.items()}
+                refusals.check_idle_macros(base, self)
                 refusals.note_hidden(base, self, ids)
             else:
                 from dbt_fallout.project.other_build import differing

@@ -187,6 +187,20 @@ class Code(NamedTuple):
         return line
 
 
+def syntax_error(source: str) -> str | None:
+    try:
+        _DbtParser(_environment(), source).parse()
+    except jinja2.TemplateSyntaxError as error:
+        return _reason(error)
+    except RecursionError:
+        return "it nests too deeply"
+    return None
+
+
+def _reason(error: jinja2.TemplateSyntaxError) -> str:
+    return str(error.message).split(" Jinja was looking")[0].rstrip(".")
+
+
 @lru_cache(maxsize=4096)
 def compiled(source: str, *, followed: bool, macro: str | None = None) -> Code:
     """`followed`: see `Conditions`. `macro` names the macro, where the source is one."""
@@ -202,7 +216,7 @@ def compiled(source: str, *, followed: bool, macro: str | None = None) -> Code:
             Bounding().visit(tree)
         return Code(sandbox.from_string(tree.set_environment(sandbox)))  # type: ignore[arg-type]
     except jinja2.TemplateSyntaxError as error:
-        reason = str(error.message).split(" Jinja was looking")[0].rstrip(".")
+        reason = _reason(error)
         if macro:
             raise RenderError(f"the macro {macro} has a Jinja syntax error: {reason}") from error
         raise RenderError(f"it has a Jinja syntax error: {reason}", error.lineno) from error
