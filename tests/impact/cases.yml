@@ -839,3 +839,22 @@
   edit: {a: [v1, V1]}
   rebuild: []
   skipped: []
+
+- id: a-changed-value-under-distinct-over-unique-rows
+  models:
+    a: select cid, sum(amount) as total from @o group by cid
+    b: select distinct * from @a
+    d: select count(*) as n from @b
+  edit: {a: [sum(amount), max(amount)]}
+  changes: [a.total logic_changed]
+  affected: [b.total low_impact]
+
+- id: a-key-survives-a-join-from-either-side
+  models:
+    a: >
+      select t.id, u.region from (select distinct on (id) id, region from @c) u
+      join (select distinct on (id) id, cid from @o) t on t.cid = u.id
+    b: select o.amount, a.region from @o o left join @a a on a.id = o.id
+  edit: {a: [u.id, u.id where t.id > 1]}
+  changes: [a.(row-set) rows_changed]
+  affected: [a.(row-set) filter, b.region low_impact]

@@ -42,7 +42,7 @@ def grouped(terms: Terms, rows: RowSet, values: Sequence[Term]) -> RowSet:
     below, risen = split(terms, rows.term, values) if values else (rows.term, [])
     if not risen:
         return plain
-    groups = terms.make(ROWS, plain.groups.text, (below, plain.groups.args[1]))
+    groups = terms.make(ROWS, plain.groups.text, (below, *plain.groups.args[1:]))
     is_idle = plain.term is rows.term
     result = plain.like(
         rows.term if is_idle else as_block(terms, [groups], risen), plain.unique_keys

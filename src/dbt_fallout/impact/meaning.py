@@ -95,8 +95,8 @@ def evaluate(
 ) -> Evaluation:
     """`changed` gives each parent's changed columns, `(row-set)` among them.
 
-    Unless `thorough`, a left join is only tested for being a lookup where a change touches it,
-    and no grouping for being idle. `restate` gives the form of `Meaning.restated`.
+    Unless `thorough`, a left join is only tested for being a lookup, and a grouping for being
+    idle, where a change touches it. `restate` gives the form of `Meaning.restated`.
     """
     steps = outer_joins.as_filtered(analysis) if restate else analysis.steps
     values: list[Any] = []
@@ -174,7 +174,10 @@ def evaluate(
             copies, computes = copied[left] | computed[left] | (0 if pair.is_lookup else lookup), 0
         elif op == plan.GROUP:
             keys = [values[arg] for arg in args[1:]]
-            result = rowsets.grouped(terms, values[args[0]], keys, decide=thorough)
+            touched = any(copied[arg] | computed[arg] for arg in args[1:])
+            result = rowsets.grouped(terms, values[args[0]], keys, decide=thorough or touched)
+            if result.term is values[args[0]].term:
+                copies, computes = copied[args[0]], computed[args[0]]
         elif op == plan.KEYED:
             result = rowsets.keyed(values[args[0]], [values[arg] for arg in args[1:]])
             copies, computes = copied[args[0]], computed[args[0]]

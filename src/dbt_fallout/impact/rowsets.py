@@ -9,6 +9,7 @@ Keys = frozenset[frozenset[Term]]
 NO_KEYS: Keys = frozenset()
 # Each row set whose keys still wait on those of the one before costs stack when they are asked for.
 _MAX_WAITING = 60
+_MAX_KEYS = 16
 _TOTAL = "total"
 BLOCK = "block"
 LOOKUP_SIDE = "lookup side"
@@ -131,13 +132,31 @@ class Pair:
         return self.seen(value)
 
     def _keys(self, tests: Sequence[Term]) -> Keys:
-        if self.kind in ("semi", "anti") or (self.kind in ("inner", "left") and self.matches_one()):
-            return (
-                self.left.unique_keys()
-                if self.kind != "inner"
-                else _pinned_by(tests, self.left.unique_keys())
-            )
-        return NO_KEYS
+        if self.kind not in ("inner", "left", "semi", "anti"):
+            return NO_KEYS
+        ours = self.left.unique_keys()
+        if self.kind in ("semi", "anti") or not ours:
+            return ours
+        theirs = [
+            frozenset(self.after("right", value) for value in key)
+            for key in self.right.unique_keys()
+        ]
+        keys = set(ours) if self.matches_one() else {a | b for a in ours for b in theirs}
+        if self.kind == "inner":
+            twins = self._twins(tests)
+            keys.update(theirs if any(key <= twins.keys() for key in ours) else ())
+            twins |= {b: a for a, b in twins.items()}
+            keys |= {frozenset(twins.get(value, value) for value in key) for key in keys}
+            keys = set(_pinned_by(tests, frozenset(keys)))
+        if len(keys) > _MAX_KEYS:
+            return ours if self.matches_one() else NO_KEYS
+        return frozenset(keys)
+
+    def _twins(self, tests: Sequence[Term]) -> dict[Term, Term]:
+        """Each value that the condition holds equal to one of the right side, and that one."""
+        pinned = {self.seen(value) for value in self._pinned}
+        equal = (test.args for test in tests if (test.kind, test.text) == (CALL, plan.EQUAL))
+        return {a: b for pair in equal for a, b in (pair, pair[::-1]) if b in pinned}
 
 
 def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
@@ -155,7 +174,7 @@ def grouped(terms: Terms, rows: RowSet, values: Sequence[Term], *, decide: bool)
     term = terms.make(ROWS, "group" if values else _TOTAL, (rows.term, terms.set_of(key)))
     if decide and values and any(unique <= key for unique in rows.unique_keys()):
         idle = rows.like(rows.term, rows.unique_keys)
-        idle.groups = term
+        idle.groups = terms.make(ROWS, "each", (rows.term,))
         return idle
     return rows.like(term, frozenset({key}))
 
