@@ -802,7 +802,7 @@
     a: select count(*) as n from @c where name = 'ann' and region = 'n'
   files: {seeds/c.csv: "id,name,region\n1,bob,n\n2,ann,s\n"}
   changes: [c.(row-set) rows_changed]
-  affected: [a.(row-set) filter, a.n critical, c.(row-set) filter]
+  affected: [a.(row-set) filter, a.n critical]
 
 - id: a-deleted-model-that-only-a-branch-reads
   models:
@@ -858,3 +858,17 @@
   edit: {a: [u.id, u.id where t.id > 1]}
   changes: [a.(row-set) rows_changed]
   affected: [a.(row-set) filter, b.region low_impact]
+
+- id: a-column-renamed-and-respelled
+  models:
+    a: select sum(amount) filter (where cid = 1) as paid from @o
+    b: select paid * 2 as n from @a
+  edit: {a: select sum(case when cid = 1 then amount end) as got from @o, b: [paid, got]}
+  changes: [a.paid renamed]
+
+- id: seed-cells-that-trade-places
+  models:
+    a: select count(*) as n, max(id || name) as last from @c
+  files: {seeds/c.csv: "id,name,region\n1,bob,n\n2,ann,s\n"}
+  changes: [c.(row-set) rows_changed]
+  affected: [a.last critical]

@@ -109,7 +109,9 @@ def difference(old: Side, new: Side) -> Difference:
     result.values = [n for n in shared if old.meaning.column(n) is not new.meaning.column(n)]
     if not all(opens) and UNNAMED in result.values:
         result.values.remove(UNNAMED)
-    if result.data and old.analysis.steps != new.analysis.steps:
+    if (
+        result.data or (result.removed and result.added)
+    ) and old.analysis.steps != new.analysis.steps:
         _drop_refactors(result, old.meaning, new.meaning, shared)
     if result.rows and result.values:
         result.values = _beyond_join_kinds(old, new, result.values)
@@ -134,10 +136,17 @@ def _drop_refactors(result: Difference, old: Meaning, new: Meaning, shared: list
     agree = same.union(result.values).issuperset(shared)
     if result.rows and agree and before.rows.term is after.rows.term:
         result.rows, new.rows = False, old.rows
-    if result.rows:
-        # An aggregate over other rows has changed, even where only whole groups come or go.
-        same = {n for n in same if old.terms.without_rows(old.column(n)) is old.column(n)}
-    for name in same.intersection(result.values):
+
+    def stands(name: str) -> bool:
+        """An aggregate over other rows has changed, even where only whole groups come or go."""
+        return not result.rows or old.terms.without_rows(old.column(name)) is old.column(name)
+
+    gone = {before.column(name): name for name in filter(stands, result.removed)}
+    were = {old.column(name) for name in result.removed}
+    for name in result.added:
+        if (twin := gone.get(after.column(name))) and new.column(name) not in were:
+            new.columns[name] = old.column(twin)
+    for name in filter(stands, same.intersection(result.values)):
         result.values.remove(name)
         if name == UNNAMED:
             new.rest = old.rest

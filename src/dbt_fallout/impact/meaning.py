@@ -6,9 +6,10 @@ from typing import Any
 
 from dbt_fallout.domain import plan
 from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, Analysis, ColumnId, Shape
-from dbt_fallout.impact import filters, outer_joins, rowsets, spellings
+from dbt_fallout.impact import rowsets
+from dbt_fallout.impact.restating import Restater
 from dbt_fallout.impact.rowsets import NO_KEYS, Keys, Pair, RowSet
-from dbt_fallout.impact.terms import AGGREGATE, CONSTANT, EITHER, ROWS, SUBQUERY, WRAP, Term, Terms
+from dbt_fallout.impact.terms import AGGREGATE, CONSTANT, EITHER, ROWS, SUBQUERY, Term, Terms
 
 
 @dataclass(slots=True)
@@ -98,7 +99,8 @@ def evaluate(
     Unless `thorough`, a left join is only tested for being a lookup, and a grouping for being
     idle, where a change touches it. `restate` gives the form of `Meaning.restated`.
     """
-    steps = outer_joins.as_filtered(analysis) if restate else analysis.steps
+    restater = Restater(terms, analysis) if restate else None
+    steps = restater.steps if restater else analysis.steps
     values: list[Any] = []
     copied: list[int] = []
     computed: list[int] = []
@@ -118,7 +120,7 @@ def evaluate(
                 copies |= copied[arg]
                 computes |= computed[arg]
         result: Any
-        if restate and (result := _restated(terms, op, text, args, values, pairs)):
+        if restater and (result := restater.value(position, values)):
             if op == plan.JOIN:
                 pairs[position] = values[args[0]], 0
         elif op == plan.COLUMN:
@@ -195,36 +197,6 @@ def evaluate(
     )
     lookups = {step: pair.context for step, (pair, _) in pairs.items() if pair.is_lookup}
     return Evaluation(meaning, values, list(bits), copied, computed, lookups)
-
-
-def _restated(
-    terms: Terms,
-    op: str,
-    text: str,
-    args: tuple[int, ...],
-    values: list[Any],
-    pairs: dict[int, tuple[Pair, int]],
-) -> Term | RowSet | None:
-    """None for a step that has no other form."""
-    operands = [values[arg] for arg in args]
-    if op == plan.CALL:
-        return spellings.call(terms, text, tuple(operands))
-    if op == plan.FILTER:
-        return rowsets.filtered(terms, operands[0], filters.tests_of(terms, operands[1:]))
-    if op == plan.JOIN:
-        return filters.joined(terms, operands[0], operands[1:])
-    if op == plan.GROUP:
-        return filters.grouped(terms, operands[0], operands[1:])
-    if op == plan.UNION:
-        return filters.union(terms, operands)
-    if (op, text) == (plan.SUBQUERY, "exists"):
-        return filters.exists(terms, operands[0].term)
-    if op == plan.JOINED and pairs[args[0]][0].kind == "anti":
-        return terms.make(WRAP, "unmatched", (operands[1],))
-    if op == plan.AGGREGATE and spellings.is_call(window := operands[-1], "over"):
-        rows, _ = filters.split(terms, operands[0].term, window.args[0].args)
-        return terms.make(AGGREGATE, text, (rows, *operands[1:]))
-    return None
 
 
 def _other(terms: Terms, op: str, text: str, operands: list[Any]) -> Any:

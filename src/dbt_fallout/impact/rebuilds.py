@@ -50,8 +50,9 @@ def follow_moves(walk: Walk, ledger: Ledger) -> None:
 
 def _place(project: Project, node: Node) -> object:
     properties = project.properties(node.unique_id)
-    is_inlined = properties.materialized == "ephemeral"
-    return node.relation, is_inlined, properties.build_config.get("location")
+    if properties.materialized == "ephemeral":
+        return None
+    return node.relation, properties.build_config.get("location")
 
 
 def _reason(walk: Walk, ledger: Ledger, delta: Delta, changed: bool, broken: bool) -> str | None:

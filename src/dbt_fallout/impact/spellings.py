@@ -28,6 +28,10 @@ def call(terms: Terms, operator: str, args: tuple[Term, ...]) -> Term:
     if operator == plan.CASE:
         last = len(args) - 1
         args = tuple(a if n % 2 or n == last else as_test(terms, a) for n, a in enumerate(args))
+        if len(args) == 3 and _is_never_null(args[0]):
+            test, result, default = args
+            if result is null or (default is not null and is_call(test, plan.NOT)):
+                args = (_denied(terms, test), default, result)
     elif operator == "filter":
         args = (args[0], as_test(terms, args[1]))
     elif operator == plan.EQUAL and (rest := _beside(args, "false")):
@@ -35,6 +39,8 @@ def call(terms: Terms, operator: str, args: tuple[Term, ...]) -> Term:
     elif name == "is" and len(args) == 2 and (rest := _beside(args, "true", "false")):
         holds = rest if _beside(args, "true") else _denied(terms, rest)
         return terms.call(plan.COALESCE, (holds, terms.make(CONSTANT, "false")))
+    elif name == "ordered" and len(args) == 1:
+        return terms.call(f"sort:{'desc=' in operator},{'nulls_first=' in operator}", args)
     elif name == "nullsafeneq":
         return _denied(terms, terms.call("same", args))
     elif operator == "nullif(expression,this)":
@@ -68,6 +74,10 @@ def replaced(terms: Terms, root: Term, other: Callable[[Term], Term | None]) -> 
     if root.kind != CALL or root.size > PUSH_LIMIT:
         return root
     return terms.call(root.text, tuple(replaced(terms, arg, other) for arg in root.args))
+
+
+def _is_never_null(test: Term) -> bool:
+    return is_call(test.args[0] if is_call(test, plan.NOT) else test, plan.IS_NULL, "same")
 
 
 def _beside(args: tuple[Term, ...], *words: str) -> Term | None:

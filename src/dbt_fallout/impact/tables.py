@@ -57,10 +57,10 @@ def _edited_cells(
 
     if same(list(names)):
         return []
-    kept = [name for name in names if same([name])]
-    if 0 < len(kept) < len(names) and same(kept):
-        return [name for name in names if name not in kept]
-    return None
+    kept: list[str] = []
+    for name in names:
+        kept += [name] if same([*kept, name]) else []
+    return [name for name in names if name not in kept] if kept else None
 
 
 def stated_type(project: Project, node: Node, analysis: Analysis, name: str) -> str | None:
