@@ -142,3 +142,11 @@ def test_another_build_is_compared_without_git(shop, tmp_path, monkeypatch):
     assert [(change["model"], change["column"]) for change in changes] == [
         ("stg_payments", "amount")
     ]
+
+
+@pytest.mark.parametrize("elsewhere", ["../other", "models"])
+def test_dbts_variable_does_not_lead_the_hook_away_from_the_commit(shop, elsewhere):
+    shop.copy(shop.path.parent / "other")
+    install(shop, "plain")
+    rescale(shop)
+    assert_blocked(shop.run("git", "commit", "-am", "Rescale", DBT_PROJECT_DIR=elsewhere))

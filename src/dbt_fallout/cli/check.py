@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dbt_fallout.domain.options import Options
+from dbt_fallout.git.disk import checkout_of
 from dbt_fallout.report import answers, terminal
 from dbt_fallout.report.hints import Invocation
 
@@ -30,6 +33,7 @@ def run(args: argparse.Namespace) -> int:
     from dbt_fallout.cli import arguments
     from dbt_fallout.cli.output import teller, terminal_from
 
+    _keep_to_this_repository()
     answer = answers.check(
         arguments.options_from(args),
         base=args.base,
@@ -45,10 +49,25 @@ def run(args: argparse.Namespace) -> int:
 
 def run_as_hook() -> int:
     """`check` with no flags."""
+    _keep_to_this_repository()
     screen = terminal.Terminal.of(sys.stdout)
     answer = answers.check(Options(), terminal=screen, invocation=Invocation(hook=True))
     answer.show()
     return _code(answer)
+
+
+def _keep_to_this_repository() -> None:
+    """A commit is judged where it is made, whichever project the user's shell points dbt at.
+
+    A relative path fails too, since git starts its hooks at the top of the checkout.
+    """
+    if "GIT_INDEX_FILE" not in os.environ:
+        return
+    for name in {"DBT_PROJECT_DIR", "DBT_ENGINE_PROJECT_DIR"} & os.environ.keys():
+        folder = Path(os.environ[name]).expanduser().resolve()
+        is_project = (folder / "dbt_project.yml").is_file()
+        if not is_project or checkout_of(folder) != checkout_of(Path.cwd().resolve()):
+            del os.environ[name]
 
 
 def _code(answer: answers.Answer) -> int:

@@ -34,12 +34,14 @@ def read_file(path: Path) -> bytes | None:
         ) from error
 
 
+def checkout_of(folder: Path) -> Path | None:
+    """The top of the checkout around a folder, found without asking git."""
+    return next((top for top in (folder, *folder.parents) if (top / ".git").exists()), None)
+
+
 def in_repository(folder: Path) -> str:
-    """A folder from the top of the checkout around it, without asking git. Empty outside one."""
-    for top in (folder, *folder.parents):
-        if (top / ".git").exists():
-            return "/".join(folder.relative_to(top).parts)
-    return ""
+    """A folder as from the top of its checkout. Empty outside one."""
+    return "/".join(folder.relative_to(checkout_of(folder) or folder).parts)
 
 
 def walk(top: Path, prefix: str = "") -> Iterator[str]:
