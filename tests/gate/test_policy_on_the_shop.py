@@ -148,3 +148,9 @@ def test_an_override_takes_no_column_for_a_model(shop):
     adopt(shop, "overrides: [{name: [amount, '*_value'], preset: relaxed}]")
     rescale(shop)
     assert {"orders.amount", "customers.lifetime_value"} <= found(shop)[1]
+
+
+def test_critical_entries_count_whether_they_are_names_or_patterns(shop):
+    adopt(shop, 'critical: [STG_Payments.amount, "*_ledger.amount", absent.amount]\n')
+    rescale(shop)
+    assert {"stg_payments.amount", "payment_ledger.amount"} <= found(shop)[1]

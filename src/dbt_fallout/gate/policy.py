@@ -1,6 +1,7 @@
 """How strict the gate is, and for what."""
 
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Final, Literal, NamedTuple
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec import Struct
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.options import Options
 from dbt_fallout.domain.project import Project
-from dbt_fallout.gate.selector import Selector
+from dbt_fallout.gate.selector import AnyOf, Selector
 from dbt_fallout.gate.verdict import RULES, Level, Rule
 
 Setting = Level | Literal["declared"]
@@ -47,7 +48,7 @@ class Override(Struct, frozen=True):
     """Whether the selector is asked about what a change hits, or about the change."""
 
 
-class Policy(Struct, frozen=True):
+class Policy(Struct, frozen=True, dict=True):
     rules: dict[Rule, Setting] = {}
     """Those that differ from the default preset."""
     overrides: tuple[Override, ...] = ()
@@ -70,7 +71,11 @@ class Policy(Struct, frozen=True):
         return setting
 
     def is_critical(self, project: Project, node: Node, column: str) -> bool:
-        return any(selector.matches(project, node, column) for selector in self.critical)
+        return self._critical.matches(project, node, column)
+
+    @cached_property
+    def _critical(self) -> AnyOf:
+        return AnyOf(self.critical)
 
     def applied_to(self, options: Options) -> Options:
         """The options with this policy's settings under them: a flag wins."""

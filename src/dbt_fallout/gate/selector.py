@@ -1,7 +1,9 @@
 """Choosing models and columns in a policy."""
 
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
+from itertools import chain
 
 from msgspec import Struct
 
@@ -51,6 +53,24 @@ class Selector(Struct, frozen=True):
         if self.access and access not in self.access:
             return False
         return _holds(model.meta, self.meta) or (own is not None and _holds(own.meta, self.meta))
+
+
+class AnyOf:
+    """Selectors by the model that they name outright, since a generated list may hold thousands."""
+
+    def __init__(self, selectors: Iterable[Selector]) -> None:
+        self._by_model: dict[str, list[Selector]] = defaultdict(list)
+        self._others: list[Selector] = []
+        for selector in selectors:
+            if selector.models and {"*", "?", "["}.isdisjoint("".join(selector.models)):
+                for model in selector.models:
+                    self._by_model[model.lower()].append(selector)
+            else:
+                self._others.append(selector)
+
+    def matches(self, project: Project, node: Node, column: str) -> bool:
+        named = (self._by_model.get(name.lower(), ()) for name in _names_of(node))
+        return any(each.matches(project, node, column) for each in chain(*named, self._others))
 
 
 def _names_of(node: Node) -> set[str]:
