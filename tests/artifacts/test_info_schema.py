@@ -153,6 +153,7 @@ def test_auto_prefers_the_manifest(v2):
     [
         ("project", [{"project_name": "p", "schema_version": 2}], "has version 2"),
         ("edges", [{"parent_unique_id": "a"}], "lacks the column child_unique_id"),
+        ("models", [{"unique_id": ["a"], "name": "a"}], "wrong type in its column unique_id"),
         ("edges", None, "dbt.edges.parquet is missing"),
     ],
 )

@@ -11,6 +11,7 @@ Row = dict[str, Any]
 
 REMEDY = "Run `dbt compile --generate-info-schema` to write it again."
 
+_TYPES = {"original_file_path": str, "compiled_path": str, "column_index": int}
 _JSON_COLUMNS = frozenset(
     {
         "arguments", "config", "constraints", "expect", "external", "given", "meta",
@@ -55,7 +56,10 @@ class Tables:
             raise FalloutError(f"{path} cannot be read: {cause}", REMEDY) from None
         if values and (missing := [name for name in needed if name not in kept]):
             raise FalloutError(f"{path} lacks the column {', '.join(missing)}.", REMEDY)
-        rows = (_row(kept, row) for row in values)
+        rows = [_row(kept, row) for row in values]
+        for name, kind in {**_TYPES, **dict.fromkeys(needed, str)}.items():
+            if not all(isinstance(row[name], kind) for row in rows if name in row):
+                raise FalloutError(f"{path} has the wrong type in its column {name}.", REMEDY)
         return [row for row in rows if all(name in row for name in needed)]
 
     def close(self) -> None:
