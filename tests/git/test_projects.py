@@ -215,3 +215,14 @@ def test_artifacts_belong_only_to_the_project_that_built_them(repo, name, file, 
     manifest = {"metadata": {"project_name": name}, "nodes": {"model": node}}
     repo.put({f"{place}/manifest.json": json.dumps(manifest)})
     assert find_project(Options(target_dir=place)) == (repo.path if belongs else None)
+
+
+def test_another_checkouts_manifest_serves_the_project_in_this_one(start, tmp_path):
+    repo = start(under("shop", PROJECT))
+    other = new_repo(tmp_path / "production", under("shop", PROJECT))
+    node = {"package_name": "shop", "original_file_path": "models/a.sql"}
+    manifest = {"metadata": {"project_name": "shop"}, "nodes": {"model": node}}
+    other.put({"shop/target/manifest.json": json.dumps(manifest)})
+
+    options = Options(manifest=str(other.path / "shop/target/manifest.json"))
+    assert find_project(options) == repo.path / "shop"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
-from dbt_fallout.git.disk import INSTALLED, read_file
+from dbt_fallout.git.disk import INSTALLED, checkout_of, read_file
 from dbt_fallout.project.footprint import (
     PACKAGE_FILES,
     PROJECT_FILE,
@@ -56,7 +56,7 @@ def find_project(options: Options) -> Path | None:
         return _stand_in(around) or around
     if os.path.isabs(dbt_variable("TARGET_PATH") or "") and has_manifest(here):
         return _project_of_artifacts(Options(target_dir=str(target_of(here))), here)
-    found = projects_below(here) or projects_below(_repository_top(here))
+    found = projects_below(here) or projects_below(checkout_of(here))
     if len(found) == 1:
         return found[0]
     if found:
@@ -134,10 +134,6 @@ def _projects_around(place: Path) -> Iterator[Path]:
             yield folder
 
 
-def _repository_top(place: Path) -> Path | None:
-    return next((folder for folder in (place, *place.parents) if (folder / ".git").exists()), None)
-
-
 def _search(folder: Path, depth: int) -> Iterator[Path]:
     skipped = set(INSTALLED)
     if os.path.isfile(folder / PROJECT_FILE):
@@ -167,7 +163,11 @@ def _project_of_artifacts(options: Options, here: Path) -> Path | None:
     if named is None:
         return project_around(manifest.parent) if manifest.exists() else project_around(here)
     paths = set(re.findall(rf'"package_name":\s*"{named[1]}",{_FILE_OF_NODE}', start))
-    for folder in (*_projects_around(here), *_projects_around(manifest.parent)):
+    top = checkout_of(here)
+    others = (*_projects_around(manifest.parent), *(projects_below(top) if paths else ()))
+    # Another checkout's artifacts are a hint for this one, where the change is.
+    nearest_first = sorted(others, key=lambda folder: checkout_of(folder) != top)
+    for folder in (*_projects_around(here), *nearest_first):
         if footprint_of(folder).name != named[1]:
             continue
         present = sum(os.path.isfile(folder / path.replace("\\\\", "/")) for path in paths)
