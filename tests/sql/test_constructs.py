@@ -111,3 +111,7 @@ def test_expressions_and_lines_are_the_users_own():
         ("Sum(b / 100)", 3),
     ]
     assert {"where c > 0", "group by 1"} <= {clause.text for clause in analysis.clauses}
+
+
+def test_a_byte_order_mark_is_no_word():
+    assert analysed("\n\ufeffselect a from t", TABLES).shape.columns == ("a",)

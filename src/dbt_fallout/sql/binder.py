@@ -50,6 +50,7 @@ class Binder:
         self.reads_listed = False
         self.has_ctes = False
         self.has_pipes = False
+        self.repeats_aliases = False
         self.recursions = 0
         self.outer_reads = 0
         self.partial_rows: set[tuple[str, ...]] = set()

@@ -21,14 +21,15 @@ class Brackets(NamedTuple):
     """The place of each opening bracket, and of the one that closes it."""
     marks: list[tuple[int, int]]
     """The place of each token of `_MARKS`, and of the bracket around it, or 0."""
+    unclosed: list[int]
     too_deep: Token | None = None
     """The compiled parser recurses on the C stack, where an overflow kills the process."""
 
 
 def paired(tokens: list[Token], kinds: list[T]) -> Brackets:
-    found = Brackets({}, [])
-    depth = prefixes = last_prefix = 0
     opened: list[int] = []
+    found = Brackets({}, [], opened)
+    depth = prefixes = last_prefix = 0
     structs: list[int] = []
     for place in [place for place, kind in enumerate(kinds) if kind in _WATCHED]:
         kind = kinds[place]

@@ -44,11 +44,7 @@ NEED_A_WINDOW = (
     exp.RowNumber,
 )  # fmt: skip
 _NAVIGATION = (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.NthValue)
-_NAMES_NO_COLUMN: dict[type, str] = {
-    exp.Collate: "expression",
-    exp.NextValueFor: "this",
-    exp.Normalize: "form",
-}
+_NAME_NO_COLUMN = {(exp.Collate, "expression"), (exp.NextValueFor, "this"), (exp.Normalize, "form")}
 _SKETCHES = ("hll_count", "kll_quantiles")
 
 
@@ -116,7 +112,7 @@ def names_a_date_part(literal: exp.Expr) -> bool:
 
 def is_option(node: exp.Expr) -> bool:
     """The `header` of DuckDB's `from read_csv('file', header = true)`, and the like."""
-    if _NAMES_NO_COLUMN.get(type(node.parent)) == node.arg_key:
+    if (type(node.parent), node.arg_key) in _NAME_NO_COLUMN:
         return True
     if type(node.parent) is not exp.EQ or node.arg_key != "this":
         return False

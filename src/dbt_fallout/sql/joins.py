@@ -194,6 +194,8 @@ def _merged(
             )
             column = Column(column.name, step, origin, quoted=column.quoted)
         merged[column.name] = column
+    for source in right.sources:
+        source.by_using = True
     others = [column for column in right.columns if column.name not in merged]
     if binder.traits.using_keeps_place:
         listed = {column.name for column in left.columns}

@@ -22,10 +22,7 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
         return _fields(binder, Column(names[0], scope.variables[names[0]]), parts[1:])
     if len(names) > 1 and (found := _qualified(scope, names, parts)):
         return found
-    if len(names) == 1:
-        column = find(scope, names[0], parts[0])
-    else:
-        column = _holder(scope, names[0], parts[0])
+    column = find(scope, names[0], parts[0]) if len(names) == 1 else _holder(scope, names, parts[0])
     if (
         column is None
         and len(names) > 1
@@ -37,14 +34,15 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
     return _fields(binder, column, parts[1:])
 
 
-def _holder(scope: Scope, name: str, at: exp.Expr) -> Column | None:
+def _holder(scope: Scope, names: list[str], at: exp.Expr) -> Column | None:
     """The column `a` of `a.b`, where no table is called `a`."""
-    binder = scope.binder
+    binder, name = scope.binder, names[0]
     is_listed = any(name in level.by_name or name in level.aliases for level in _levels(scope))
     if is_listed:
         return None if binder.dialect == "postgres" else find(scope, name, at, unlisted=False)
     sources = (source for level in _levels(scope) for source in level.inputs.sources)
-    is_aliased_table = any(source.table == name.lower() for source in sources)
+    # A longer path more likely starts at a struct that is named like its table.
+    is_aliased_table = len(names) == 2 and any(source.table == name.lower() for source in sources)
     if is_aliased_table or not binder.traits.dots_reach_fields:
         return None
     return find(scope, name, at, unlisted=False)
@@ -68,7 +66,11 @@ def find(scope: Scope, name: str, at: exp.Expr, *, unlisted: bool = True) -> Col
     for depth, level in enumerate(_levels(scope)):
         if candidates and level.last_resort:
             continue
-        if known := _known(level, name, at, depth):
+        # What is wrong further out counts only if no unnamed column can be meant.
+        problems = dict(binder.problems) if candidates else binder.problems
+        known = _known(level, name, at, depth)
+        binder.problems = problems
+        if known:
             candidates.append(_from_outside(binder, known, depth))
             break
         if name.lower() not in binder.traits.niladic:
@@ -161,7 +163,11 @@ def _qualified(scope: Scope, names: list[str], parts: Sequence[exp.Expr]) -> Col
         if found := source_named(scope, names[start]):
             source, depth = found
             name, at = names[start + 1], parts[start + 1]
-            column = in_source(binder, source, name, at)
+            column = (
+                _in_namesakes(scope, found, name, at)
+                if binder.repeats_aliases
+                else in_source(binder, source, name, at)
+            )
             if column is None and names[0] in scope.by_name:
                 return None
             if column is None:
@@ -172,13 +178,27 @@ def _qualified(scope: Scope, names: list[str], parts: Sequence[exp.Expr]) -> Col
     return None
 
 
+def _in_namesakes(
+    scope: Scope, found: tuple[Source, int], name: str, at: exp.Expr
+) -> Column | None:
+    """Where two tables share an alias, the name is that of whichever has it."""
+    first, depth = found
+    sources = list(_levels(scope))[depth].inputs.sources
+    namesakes = [source for source in sources if source.alias == first.alias]
+    listing = [source for source in namesakes if name in source.by_name] or namesakes
+    columns = [c for source in listing if (c := in_source(scope.binder, source, name, at))]
+    return one_of(scope.binder, columns) if columns else None
+
+
 def _fields(binder: Binder, column: Column, keys: Sequence[exp.Expr]) -> Column:
     for key in keys:
         column = Column(binder.name(key), structs.field(binder, column.step, key), key.parent)
     return column
 
 
-def _listed(binder: Binder, columns: Sequence[Column], at: exp.Expr) -> Column:
+def _listed(
+    binder: Binder, columns: Sequence[Column], at: exp.Expr, *, may_repeat: bool = False
+) -> Column:
     name = columns[0].name
     if binder.dialect == "snowflake":
         quoted = binder.is_quoted(at)
@@ -194,7 +214,8 @@ def _listed(binder: Binder, columns: Sequence[Column], at: exp.Expr) -> Column:
     if len(columns) > 1:
         if binder.traits.leftmost_wins:
             return columns[0]
-        binder.problem("ambiguous", name, f"names {name}, which more than one input has", at)
+        if not may_repeat:
+            binder.problem("ambiguous", name, f"names {name}, which more than one input has", at)
     return one_of(binder, columns)
 
 
@@ -211,7 +232,8 @@ def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
         if alias and (chosen := _alias_or_input(scope, alias, columns, at)):
             return chosen
     if columns:
-        column = _listed(binder, columns, at)
+        may_repeat = len(columns) > 1 and _is_excused(scope, name)
+        column = _listed(binder, columns, at, may_repeat=may_repeat)
         if not depth:
             scope.reads.append(column)
         return column
@@ -225,6 +247,14 @@ def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
                 guesses = guess(binder, name, at, scope.inputs.rests, certain=True)
                 return one_of(binder, [*guesses, Column(name, step, at)])
     return None
+
+
+def _is_excused(scope: Scope, name: str) -> bool:
+    """In Snowflake, a name may repeat among all that a join with USING takes in."""
+    sources = scope.inputs.sources
+    holders = [place for place, source in enumerate(sources) if name in source.by_name]
+    by_using = len(holders) > 1 and any(source.by_using for source in sources[holders[-1] :])
+    return by_using and scope.binder.dialect == "snowflake"
 
 
 def _alias_or_input(

@@ -17,6 +17,7 @@ from dbt_fallout.sql.preserving import preserved
 MAX_CHARACTERS = 4_000_000
 _SPARE_NODES = 300_000
 _NODES_PER_TOKEN = 10
+_BYTE_ORDER_MARK = "\ufeff"
 
 _TOKEN_DUMP = re.compile(r"<Token token_type: [\w.]+, text: (.*?), line: .*")
 
@@ -38,6 +39,8 @@ class Parsed(NamedTuple):
     tokens: list[Token]
     kinds: list[TokenType]
     sql: str
+    unclosed: list[int]
+    """The places of brackets that are never closed, which the parser may forgive."""
 
 
 @cache
@@ -50,6 +53,8 @@ def parse(sql: str, dialect: str) -> Parsed:
     """One statement. The tree is shared between callers, so none may change it."""
     if len(sql) > MAX_CHARACTERS:
         raise UnreadableError(f"its SQL is longer than {MAX_CHARACTERS:,} characters")
+    if sql.lstrip().startswith(_BYTE_ORDER_MARK):
+        sql = sql.replace(_BYTE_ORDER_MARK, " ", 1)
     reader = dialect_named(dialect)
     try:
         tokens = reader.tokenize(sql)
@@ -78,4 +83,4 @@ def parse(sql: str, dialect: str) -> Parsed:
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if len(statements) != 1:
         raise UnreadableError(f"its SQL holds {len(statements)} statements, not one")
-    return Parsed(statements[0], tokens, kinds, sql)
+    return Parsed(statements[0], tokens, kinds, sql, brackets.unclosed)

@@ -25,9 +25,8 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
         node = repairs.with_aliases(written, scope.binder.dialect)
         scope.aggregated = False
         if stars.is_star(node):
-            columns, more = stars.expand(scope, node, expressions.item)
-            whole = isinstance(node, exp.Dot) and scope.aggregated
-            items += [Item(c, aggregated=whole, reads=() if whole else (c,)) for c in columns]
+            starred, more = _starred(scope, node)
+            items += starred
             rests += more
         elif fields := _unnested_struct(scope, node):
             items += [Item(column, scope.aggregated) for column in fields[0]]
@@ -44,6 +43,22 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
         if not item.aggregated:
             scope.aliases.setdefault(item.column.name, item)
     return items, rests
+
+
+def _starred(scope: Scope, node: exp.Expr) -> tuple[list[Item], list[Rest]]:
+    replaced: dict[int, Item] = {}
+
+    def bind(scope: Scope, part: exp.Expr) -> Column:
+        scope.aggregated, scope.windowed, scope.reads = False, False, []
+        column = expressions.item(scope, part)
+        replaced[id(column)] = Item(column, scope.aggregated, scope.windowed, tuple(scope.reads))
+        return column
+
+    columns, rests = stars.expand(scope, node, bind)
+    whole = isinstance(node, exp.Dot) and scope.aggregated
+    return [
+        replaced.get(id(c)) or Item(c, whole, False, () if whole else (c,)) for c in columns
+    ], rests
 
 
 def offer_aliases(scope: Scope, select: exp.Select) -> None:

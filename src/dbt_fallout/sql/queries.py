@@ -62,7 +62,10 @@ def _bind_ctes(binder: Binder, clause: exp.With, ctes: Ctes, outer: Scope | None
     own: dict[str, Table] = {}
     visible: Ctes = ChainMap(own, ctes) if ctes else own  # type: ignore[arg-type]
     recursive = clause.args.get("recursive") or binder.dialect in _ALWAYS_RECURSIVE
-    for cte in clause.expressions:
+    looks_ahead = binder.dialect == "clickhouse" or (
+        clause.args.get("recursive") and binder.dialect in ("duckdb", "postgres")
+    )
+    for cte in _in_order_of_need(clause.expressions) if looks_ahead else clause.expressions:
         name, body = cte.alias.lower(), cte.this
         if binder.relations.is_inlined(name):
             continue
@@ -86,3 +89,21 @@ def _bind_ctes(binder: Binder, clause: exp.With, ctes: Ctes, outer: Scope | None
         else:
             own[name] = sources.renamed(binder, bind_query(binder, body, visible, outer), cte)
     return visible
+
+
+def _in_order_of_need(ctes: list[exp.CTE]) -> list[exp.CTE]:
+    """Each after those that it reads, where a CTE may read a later one."""
+    places = {cte.alias.lower(): place for place, cte in enumerate(ctes)}
+    ordered: list[exp.CTE] = []
+    seen: set[int] = set()
+
+    def add(place: int) -> None:
+        if place not in seen:
+            seen.add(place)
+            for table in ctes[place].find_all(exp.Table):
+                add(place if table.db else places.get(table.name.lower(), place))
+            ordered.append(ctes[place])
+
+    for place in range(len(ctes)):
+        add(place)
+    return ordered

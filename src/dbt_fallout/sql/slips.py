@@ -17,7 +17,7 @@ _NO_TRAILING_COMMA = words("athena databricks fabric postgres redshift spark tri
 _NO_SEMICOLON = words("bigquery duckdb postgres redshift snowflake")
 _NEED_A_CONDITION = words("athena duckdb fabric postgres redshift trino tsql")
 _NO_QUALIFY = words("athena postgres trino tsql")
-_ALIASES_MAY_REPEAT = words("clickhouse databricks duckdb spark")
+_ALIASES_MAY_REPEAT = words("athena clickhouse databricks duckdb spark trino")
 
 _STRAY_COMMAS = frozenset(
     (kind, T.COMMA) for kind in (T.COMMA, T.SELECT, T.DISTINCT, T.GROUP_BY, T.ORDER_BY)
@@ -43,7 +43,22 @@ def check_text(binder: Binder, parsed: Parsed) -> None:
         place, pair = next(each for each in enumerate(pairwise(padded)) if each[1] in bad)
         message = "has a comma before FROM" if pair[1] is T.FROM else "has a stray comma"
         found.append(Problem("syntax", ",", message, tokens[place + (pair[1] is T.COMMA)].line))
+    if parsed.unclosed:
+        line = tokens[parsed.unclosed[-1]].line
+        found.append(Problem("syntax", "(", "has a bracket that is never closed", line))
+    if kinds.count(T.WHEN) != kinds.count(T.THEN) and (when := _lone_when(kinds)):
+        found.append(Problem("syntax", "when", "has a WHEN without THEN", tokens[when].line))
     binder.problems.update({(problem.kind, problem.name): problem for problem in found})
+
+
+def _lone_when(kinds: list[T]) -> int | None:
+    waiting = []
+    for place, (before, kind) in enumerate(pairwise(kinds), 1):
+        if kind is T.WHEN and before not in (T.DOT, T.COLON, T.ALIAS):
+            waiting.append(place)
+        elif kind is T.THEN and waiting:
+            waiting.pop()
+    return waiting[0] if waiting else None
 
 
 def check_clauses(binder: Binder, select: exp.Select) -> None:
@@ -62,11 +77,10 @@ def check_clauses(binder: Binder, select: exp.Select) -> None:
 def check_join(binder: Binder, join: exp.Expr, left: Joined, right: Joined) -> None:
     taken = {source.alias for source in left.sources}
     for source in right.sources:
-        is_alias = (
-            source.alias and _is_written(join.this) and binder.dialect not in _ALIASES_MAY_REPEAT
-        )
-        if is_alias and source.alias in taken:
-            binder.problem("syntax", source.alias, f"has two tables named {source.alias}", join)
+        if source.alias in taken and source.alias and _is_written(join.this):
+            binder.repeats_aliases = True
+            if binder.dialect not in _ALIASES_MAY_REPEAT:
+                binder.problem("syntax", source.alias, f"has two tables named {source.alias}", join)
     args = join.args
     conditional = args.get("side") or args.get("kind") == "INNER"
     bare = not any(args.get(key) for key in ("on", "using", "method"))

@@ -74,7 +74,7 @@ class Table:
 class Source:
     """A FROM item, under the name that qualifies its columns."""
 
-    __slots__ = ("_by_name", "alias", "columns", "element", "rests", "table")
+    __slots__ = ("_by_name", "alias", "by_using", "columns", "element", "rests", "table")
 
     def __init__(
         self, alias: str, columns: list[Column], rests: list[Rest], element: Column | None = None
@@ -87,6 +87,7 @@ class Source:
         self._by_name: dict[str, list[Column]] | None = None
         self.table = ""
         """The name of the table, which an alias hides."""
+        self.by_using = False
 
     @property
     def by_name(self) -> dict[str, list[Column]]:
@@ -101,7 +102,7 @@ class Source:
             [rest.at(step(rest.step)) for rest in self.rests],
             move(self.element) if self.element else None,
         )
-        moved.table = self.table
+        moved.table, moved.by_using = self.table, self.by_using
         return moved
 
 
