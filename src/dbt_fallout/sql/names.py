@@ -253,7 +253,7 @@ def _is_excused(scope: Scope, name: str) -> bool:
     """In Snowflake, a name may repeat among all that a join with USING takes in."""
     sources = scope.inputs.sources
     holders = [place for place, source in enumerate(sources) if name in source.by_name]
-    by_using = len(holders) > 1 and any(source.by_using for source in sources[holders[-1] :])
+    by_using = bool(holders) and any(source.by_using for source in sources[holders[-1] :])
     return by_using and scope.binder.dialect == "snowflake"
 
 

@@ -13,6 +13,7 @@ from sqlglot.tokenizer_core import Token, TokenType
 from dbt_fallout.domain.dialects import GENERIC
 from dbt_fallout.sql.brackets import paired
 from dbt_fallout.sql.preserving import preserved
+from dbt_fallout.sql.probes import BUILDER_ERRORS
 
 MAX_CHARACTERS = 4_000_000
 _SPARE_NODES = 300_000
@@ -80,6 +81,9 @@ def parse(sql: str, dialect: str) -> Parsed:
     except SqlglotError as error:
         cause = str(error.__cause__ or error).splitlines()[0][:120]
         raise UnreadableError(f"its SQL does not parse: {cause}") from error
+    except BUILDER_ERRORS as error:
+        detail = "its SQL does not parse: a function or an operator lacks an operand"
+        raise UnreadableError(detail) from error
     statements = [tree for tree in trees if tree and not isinstance(tree, exp.Semicolon)]
     if len(statements) != 1:
         raise UnreadableError(f"its SQL holds {len(statements)} statements, not one")

@@ -7,6 +7,9 @@ from sqlglot import exp
 from sqlglot.dialects.dialect import Dialect
 from sqlglot.errors import SqlglotError
 
+BUILDER_ERRORS = (AttributeError, IndexError, TypeError, ValueError)
+"""What the parser raises where it builds a node from too few parts."""
+
 
 class Reading(NamedTuple):
     name: str = ""
@@ -36,7 +39,7 @@ def reading(reader: Dialect, name: str, count: int) -> Reading:
     arguments = [f"x{place}" for place in range(count)]
     try:
         statement = reader.parse(f"select {name}({', '.join(arguments)})")[0]
-    except (SqlglotError, AttributeError, IndexError, TypeError, ValueError):
+    except (SqlglotError, *BUILDER_ERRORS):
         # Its syntax is its own, or it takes another number of arguments. The real parse will tell.
         return Reading()
     assert statement is not None
