@@ -60,6 +60,7 @@ class Binder:
         self.spreads_columns = False
         """Whether the SQL may hold a `COLUMNS(...)`, which is costly to look for."""
         self.named_expressions: dict[str, Callable[[Scope], Column]] = {}
+        self._keeps_case = fold("A", self.dialect, quoted=False) == "A"
         self._shape_of = shape_of
         self._bind_query = bind_query
         self._scans: dict[str, Table] = {}
@@ -70,7 +71,10 @@ class Binder:
     def name(self, node: exp.Expr) -> str:
         if type(node) is exp.Identifier:
             args = node.args
-            return fold(args["this"], self.dialect, quoted=bool(args.get("quoted")))
+            if args.get("quoted") or self._keeps_case:
+                return fold(args["this"], self.dialect, quoted=True)
+            name: str = args["this"].lower()
+            return name
         identifier = node.this if isinstance(node, exp.Column | exp.ColumnDef) else node
         return fold(identifier.name, self.dialect, quoted=bool(identifier.args.get("quoted")))
 

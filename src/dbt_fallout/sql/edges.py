@@ -29,6 +29,8 @@ class Tracer:
         self._known: dict[int, _Edges] = {}
 
     def edges(self, root: int) -> _Edges:
+        if self._steps[root][0] == plan.COLUMN:
+            return self._combine(root, ())
         known, stack = self._known, [root]
         while stack:
             position = stack[-1]

@@ -89,8 +89,8 @@ def returns_rows(node: exp.Expr) -> bool:
 
 def is_date_part(node: exp.Expr) -> bool:
     """Whether a bare word that no input has may be a keyword to the function around it."""
-    call, word = node.parent, node.name.lower()
-    if word not in DATE_PARTS or not isinstance(call, exp.Func):
+    call = node.parent
+    if not isinstance(call, exp.Func) or (word := node.name.lower()) not in DATE_PARTS:
         return False
     name = _name(call)
     if "date" not in name and "time" not in name and name != "trunc":

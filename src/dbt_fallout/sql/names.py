@@ -1,6 +1,6 @@
 """Finds the column that a name means."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from sqlglot import exp
 
@@ -31,7 +31,7 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
         return Column(names[-1], binder.build.constant(f"seq:{'.'.join(names)}"), parts[-1].parent)
     if column is None:
         return unbound(binder, names[-1], parts[-1], ".".join(names))
-    return _fields(binder, column, parts[1:])
+    return _fields(binder, column, parts[1:]) if len(parts) > 1 else column
 
 
 def _holder(scope: Scope, names: list[str], at: exp.Expr) -> Column | None:
@@ -98,11 +98,13 @@ def in_source(binder: Binder, source: Source, name: str, at: exp.Expr) -> Column
 
 
 def source_named(scope: Scope, alias: str) -> tuple[Source, int] | None:
-    alias = alias.lower()
-    for depth, level in enumerate(_levels(scope)):
+    alias, depth = alias.lower(), 0
+    level: Scope | None = scope
+    while level is not None:
         for source in level.inputs.sources:
             if source.alias == alias:
                 return source, depth
+        level, depth = level.outer, depth + 1
     if scope.binder.dialect == "clickhouse":
         return next(((s, 0) for s in scope.inputs.sources if s.table == alias), None)
     return None
@@ -142,10 +144,11 @@ def whole_row(binder: Binder, columns: Sequence[Column], rests: Sequence[Rest]) 
     return structs.struct_of(binder, names, steps)
 
 
-def _levels(scope: Scope | None) -> Iterator[Scope]:
-    while scope is not None:
-        yield scope
-        scope = scope.outer
+def _levels(scope: Scope) -> list[Scope]:
+    levels = [scope]
+    while outer := levels[-1].outer:
+        levels.append(outer)
+    return levels
 
 
 def _from_outside(binder: Binder, column: Column, depth: int) -> Column:
@@ -183,7 +186,7 @@ def _in_namesakes(
 ) -> Column | None:
     """Where two tables share an alias, the name is that of whichever has it."""
     first, depth = found
-    sources = list(_levels(scope))[depth].inputs.sources
+    sources = _levels(scope)[depth].inputs.sources
     namesakes = [source for source in sources if source.alias == first.alias]
     listing = [source for source in namesakes if name in source.by_name] or namesakes
     columns = [c for source in listing if (c := in_source(scope.binder, source, name, at))]
@@ -200,7 +203,9 @@ def _listed(
     binder: Binder, columns: Sequence[Column], at: exp.Expr, *, may_repeat: bool = False
 ) -> Column:
     name = columns[0].name
-    if binder.dialect == "snowflake":
+    if binder.dialect == "snowflake" and (
+        len(columns) > 1 or columns[0].quoted or at.args.get("quoted")
+    ):
         quoted = binder.is_quoted(at)
         matching = [column for column in columns if column.quoted == quoted]
         if not matching and name.isidentifier():
@@ -211,11 +216,10 @@ def _listed(
     for column in columns:
         if column.copy_of and column.copy_of not in binder.named:
             binder.named[column.copy_of] = at.meta.get("line")
-    if len(columns) > 1:
-        if binder.traits.leftmost_wins:
-            return columns[0]
-        if not may_repeat:
-            binder.problem("ambiguous", name, f"names {name}, which more than one input has", at)
+    if len(columns) == 1 or binder.traits.leftmost_wins:
+        return columns[0]
+    if not may_repeat:
+        binder.problem("ambiguous", name, f"names {name}, which more than one input has", at)
     return one_of(binder, columns)
 
 

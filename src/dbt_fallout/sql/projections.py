@@ -24,7 +24,9 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
     for written in select.expressions:
         node = repairs.with_aliases(written, scope.binder.dialect)
         scope.aggregated = False
-        if stars.is_star(node):
+        if _is_plain(scope, node):
+            items.append(_item(scope, node))
+        elif stars.is_star(node):
             starred, more = _starred(scope, node)
             items += starred
             rests += more
@@ -43,6 +45,15 @@ def bind_items(scope: Scope, select: exp.Select) -> tuple[list[Item], list[Rest]
         if not item.aggregated:
             scope.aliases.setdefault(item.column.name, item)
     return items, rests
+
+
+def _is_plain(scope: Scope, node: exp.Expr) -> bool:
+    """Whether it is sure to be one column. Nearly every item is, and needs no further look."""
+    if type(node) is exp.Column:
+        is_one = type(node.this) is exp.Identifier
+    else:
+        is_one = type(node) is exp.Alias and not scope.binder.spreads_columns
+    return is_one and not (node.parent and node.parent.args.get("kind"))
 
 
 def _starred(scope: Scope, node: exp.Expr) -> tuple[list[Item], list[Rest]]:
