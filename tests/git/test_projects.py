@@ -220,8 +220,8 @@ def test_artifacts_belong_only_to_the_project_that_built_them(repo, name, file, 
 def test_another_checkouts_manifest_serves_the_project_in_this_one(start, tmp_path):
     repo = start(under("shop", PROJECT))
     other = new_repo(tmp_path / "production", under("shop", PROJECT))
-    node = {"package_name": "shop", "original_file_path": "models/a.sql"}
-    manifest = {"metadata": {"project_name": "shop"}, "nodes": {"model": node}}
+    node = {"package_name": "tiny", "original_file_path": "models/a.sql"}
+    manifest = {"metadata": {"project_name": "tiny"}, "nodes": {"model": node}}
     other.put({"shop/target/manifest.json": json.dumps(manifest)})
 
     options = Options(manifest=str(other.path / "shop/target/manifest.json"))

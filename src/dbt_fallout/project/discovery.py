@@ -164,7 +164,7 @@ def _project_of_artifacts(options: Options, here: Path) -> Path | None:
         return project_around(manifest.parent) if manifest.exists() else project_around(here)
     paths = set(re.findall(rf'"package_name":\s*"{named[1]}",{_FILE_OF_NODE}', start))
     top = checkout_of(here)
-    others = (*_projects_around(manifest.parent), *(projects_below(top) if paths else ()))
+    others = [*_projects_around(manifest.parent), *projects_below(top if paths else None)]
     # Another checkout's artifacts are a hint for this one, where the change is.
     nearest_first = sorted(others, key=lambda folder: checkout_of(folder) != top)
     for folder in (*_projects_around(here), *nearest_first):
