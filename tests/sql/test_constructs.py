@@ -3,6 +3,9 @@ from pathlib import Path
 import duckdb
 import pytest
 
+from dbt_fallout.domain.lineage import Shape
+from dbt_fallout.domain.query import Query
+from dbt_fallout.sql.analyser import analyse
 from dbt_fallout.sql.outline import own_shape
 from tests.support.sql import analysed, names, query_over
 
@@ -111,6 +114,14 @@ def test_expressions_and_lines_are_the_users_own():
         ("Sum(b / 100)", 3),
     ]
     assert {"where c > 0", "group by 1"} <= {clause.text for clause in analysis.clauses}
+
+
+@pytest.mark.parametrize(("completeness", "problems"), [("open", 0), ("complete", 1)])
+def test_a_documented_column_may_need_quotes_that_its_yaml_lacks(completeness, problems):
+    query = Query("model.m", 'select "shape" from s', "snowflake", (("s", "source.s"),))
+    analysis = analyse(query, lambda _: Shape(("shape",), completeness))
+    assert len(analysis.problems) == problems
+    assert [edge[:2] for edge in analysis.outputs[0].inputs] == [("source.s", "shape")]
 
 
 def test_a_byte_order_mark_is_no_word():

@@ -116,6 +116,11 @@ class Binder:
             self._scans[unique_id] = self.table_of(unique_id, shape)
         return self._scans[unique_id]
 
+    def may_have_more(self, column: Column) -> bool:
+        """Whether it is a copy from a relation whose columns are not all known."""
+        scanned = self._scans.get(column.copy_of.node) if column.copy_of else None
+        return scanned is not None and scanned.is_open
+
     def table_of(self, unique_id: str, shape: Shape) -> Table:
         add = self.build.add
         rows = add(plan.SCAN, unique_id)

@@ -208,7 +208,11 @@ def _listed(
     ):
         quoted = binder.is_quoted(at)
         matching = [column for column in columns if column.quoted == quoted]
-        if not matching and name.isidentifier():
+        if not matching and binder.may_have_more(columns[0]):
+            # YAML seldom says which of a source's columns need quotes.
+            binder.guessed.setdefault(name, at.meta.get("line"))
+            matching = [columns[0].named(name, quoted)]
+        elif not matching and name.isidentifier():
             binder.problem(
                 "missing_column", name, f"names {name} with other quoting than it has", at
             )
@@ -235,6 +239,8 @@ def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
         alias = scope.aliases.get(name) or (later() if later else None)
         if alias and (chosen := _alias_or_input(scope, alias, columns, at)):
             return chosen
+    if columns and binder.dialect == "bigquery" and _names_an_element(scope, name):
+        columns = None
     if columns:
         may_repeat = len(columns) > 1 and _is_excused(scope, name)
         column = _listed(binder, columns, at, may_repeat=may_repeat)
@@ -244,6 +250,7 @@ def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
     for source in scope.inputs.sources:
         if source.alias == name.lower():
             if source.element:
+                scope.reads += [] if depth else source.by_name.get(name, [])
                 return source.element.named(name, source.element.quoted)
             # With unnamed columns about, the name more likely is one of those.
             if binder.traits.whole_rows and name not in scope.proven:
@@ -251,6 +258,11 @@ def _known(scope: Scope, name: str, at: exp.Expr, depth: int) -> Column | None:
                 guesses = guess(binder, name, at, scope.inputs.rests, certain=True)
                 return one_of(binder, [*guesses, Column(name, step, at)])
     return None
+
+
+def _names_an_element(scope: Scope, name: str) -> bool:
+    """BigQuery takes the alias of an UNNEST before any column of that name."""
+    return any(source.element and source.alias == name for source in scope.inputs.sources)
 
 
 def _is_excused(scope: Scope, name: str) -> bool:
