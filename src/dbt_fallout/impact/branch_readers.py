@@ -18,7 +18,13 @@ def follow_into_branches(walk: Walk, delta: Delta) -> list[str]:
     notes = []
     for condition, old, new in _branches_that_read_a_change(walk, delta):
         there = difference(old, new).data
-        names = [name for name in there if old.feeding(name) or new.feeding(name)]
+        fed = {name: old.feeding(name) | new.feeding(name) for name in there}
+        # A copy that only the branch has is neither critical nor read by anything here.
+        names = [
+            name
+            for name in there
+            if fed[name] and (name == ROW_SET or delta.new.output(name) or any(fed[name].values()))
+        ]
         for name in names:
             delta.elsewhere.setdefault(name, []).extend((new, old))
         if hidden := [name for name in names if name not in delta.difference.data]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, Analysis, ColumnId, Output, Shape
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.impact.meaning import Evaluation, Meaning, has
+from dbt_fallout.impact.restating import is_worth_restating
 
 
 @dataclass(slots=True)
@@ -109,9 +110,8 @@ def difference(old: Side, new: Side) -> Difference:
     result.values = [n for n in shared if old.meaning.column(n) is not new.meaning.column(n)]
     if not all(opens) and UNNAMED in result.values:
         result.values.remove(UNNAMED)
-    if (
-        result.data or (result.removed and result.added)
-    ) and old.analysis.steps != new.analysis.steps:
+    differs = result.data or (result.removed and result.added)
+    if differs and is_worth_restating(old.analysis, new.analysis):
         _drop_refactors(result, old.meaning, new.meaning, shared)
     if result.rows and result.values:
         result.values = _beyond_join_kinds(old, new, result.values)

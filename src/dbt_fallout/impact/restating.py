@@ -9,7 +9,22 @@ from dbt_fallout.domain import plan
 from dbt_fallout.domain.lineage import Analysis
 from dbt_fallout.impact import filters, outer_joins, rowsets, spellings
 from dbt_fallout.impact.rowsets import Pair, RowSet
-from dbt_fallout.impact.terms import AGGREGATE, CONSTANT, WRAP, Term, Terms
+from dbt_fallout.impact.terms import AGGREGATE, CONSTANT, WRAP, Term, Terms, operator_of
+
+_PLAIN = (plan.COLUMN, plan.CONSTANT, plan.CALL, plan.JOINED, plan.BRANCH)
+
+
+def is_worth_restating(old: Analysis, new: Analysis) -> bool:
+    """Not if the plans differ only in columns, constants and calls that have no other form."""
+    return old.steps != new.steps and _skeleton(old) != _skeleton(new)
+
+
+def _skeleton(analysis: Analysis) -> list[tuple[str, str, int]]:
+    return [
+        (op, text, len(args))
+        for op, text, args in analysis.steps
+        if op not in _PLAIN or (op == plan.CALL and operator_of(text) in spellings.OPERATORS)
+    ]
 
 
 class Restater:

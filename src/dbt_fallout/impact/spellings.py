@@ -10,6 +10,10 @@ _PREDICATES = (
     plan.AND, plan.OR, plan.NOT, plan.EQUAL, plan.LESS, plan.AT_MOST, plan.IS_NULL,
     "same", "like", "ilike", "in",
 )  # fmt: skip
+OPERATORS = frozenset(
+    (*_PREDICATES, *_SKIP_NULLS, plan.CASE, plan.COALESCE, "filter", "is", "nullsafeneq", "nullif")
+)
+"""Those that one spelling may have and another lack."""
 _OPPOSITE = {plan.AND: plan.OR, plan.OR: plan.AND}
 
 
