@@ -872,3 +872,21 @@
   files: {seeds/c.csv: "id,name,region\n1,bob,n\n2,ann,s\n"}
   changes: [c.(row-set) rows_changed]
   affected: [a.last critical]
+
+- id: a-value-fetched-by-a-grouping-key-splits-no-group
+  models:
+    a: select id, max(name) as name from @c group by id
+    b: select cid, name, sum(amount) as total from @o o left join @a a on a.id = o.cid group by 1, 2
+    d: select name, sum(amount) as total from @o o left join @a a on a.id = o.cid group by 1
+  edit: {a: [max, min]}
+  changes: [a.name logic_changed]
+  affected: [b.name low_impact, d.(row-set) filter, d.name low_impact, d.total critical]
+
+- id: a-grand-total-splits-no-group
+  models:
+    a: select cid, count(*) as n from @o group by cid
+  edit:
+    a: >
+      select cid, count(*) as n, top, (select min(id) from @c) as low
+      from @o, (select max(id) as top from @c) group by all
+  changes: [a.top added, a.low added]

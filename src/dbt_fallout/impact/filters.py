@@ -7,18 +7,19 @@ from collections.abc import Collection, Iterator, Sequence
 
 from dbt_fallout.domain import plan
 from dbt_fallout.impact import rowsets
+from dbt_fallout.impact.dependence import follows_from
 from dbt_fallout.impact.rowsets import Pair, RowSet, as_block, block, conjuncts
 from dbt_fallout.impact.spellings import as_test, is_call, replaced
 from dbt_fallout.impact.terms import (
     CALL,
     EITHER,
+    LOOKUP_SIDE,
     PUSH_LIMIT,
     ROWS,
     SUBQUERY,
     WRAP,
     Term,
     Terms,
-    follows_from,
 )
 
 _OUTER = "outer 1"
@@ -39,8 +40,8 @@ def tests_of(terms: Terms, conditions: Sequence[Term], depth: int = 0) -> list[T
 def grouped(terms: Terms, rows: RowSet, values: Sequence[Term]) -> RowSet:
     """A filter on the keys takes whole groups away, and leaves the others as they are."""
     plain = rowsets.grouped(terms, rows, values, decide=True)
-    below, risen = split(terms, rows.term, values) if values else (rows.term, [])
-    if not risen:
+    below, risen = split(terms, rows.term, values)
+    if not (risen and values) or rows.has_subtotals:
         return plain
     groups = terms.make(ROWS, plain.groups.text, (below, *plain.groups.args[1:]))
     is_idle = plain.term is rows.term
@@ -80,7 +81,7 @@ def joined(terms: Terms, pair: Pair, conditions: Sequence[Term]) -> RowSet:
         return pair.join(tests_of(terms, conditions))
 
     def from_inside(term: Term) -> Term | None:
-        if term.kind == WRAP and term.text == rowsets.LOOKUP_SIDE:
+        if term.kind == WRAP and term.text == LOOKUP_SIDE:
             return term.args[0]
         return None if term.kind == CALL else terms.wrap(_OUTER, term)
 

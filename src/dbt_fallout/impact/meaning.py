@@ -1,6 +1,6 @@
 """Evaluates a plan to canonical forms, and tracks which changed inputs feed each result."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -162,6 +162,8 @@ def evaluate(
         elif op == plan.PAIR:
             left, right, pinned, read = args
             touched = any(copied[arg] | computed[arg] for arg in (right, read))
+            if not (thorough or touched) and text == "left":
+                touched = _may_be_grouped_by(steps, position, changed)
             result = Pair(
                 terms, text, values[left], values[right], values[pinned], decide=thorough or touched
             )
@@ -197,6 +199,19 @@ def evaluate(
     )
     lookups = {step: pair.context for step, (pair, _) in pairs.items() if pair.is_lookup}
     return Evaluation(meaning, values, list(bits), copied, computed, lookups)
+
+
+def _may_be_grouped_by(steps: Sequence[plan.Step], pair: int, changed: Container[str]) -> bool:
+    """Whether a later grouping may hold a changed value of the pair's right side."""
+    seen, stack = set(), [steps[pair][2][1]]
+    while stack:
+        op, text, args = steps[position := stack.pop()]
+        if op == plan.SCAN and text in changed:
+            return any(step[0] == plan.GROUP for step in steps[pair:])
+        if op in plan.ROW_SETS and position not in seen:
+            seen.add(position)
+            stack += args
+    return False
 
 
 def _other(terms: Terms, op: str, text: str, operands: list[Any]) -> Any:

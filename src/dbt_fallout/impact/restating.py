@@ -48,6 +48,8 @@ class Restater:
             return filters.grouped(terms, operands[0], operands[1:])
         if op == plan.UNION:
             return filters.union(terms, operands)
+        if operands and isinstance(operands[0], RowSet) and operands[0].has_subtotals:
+            return None
         if (op, text) == (plan.SUBQUERY, "exists"):
             return filters.exists(terms, operands[0].term)
         if (op, text) == (plan.PAIR, "inner") and position not in self._read:

@@ -3,16 +3,16 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from dbt_fallout.domain import plan
-from dbt_fallout.impact.terms import CALL, CONSTANT, EITHER, ROWS, Term, Terms, follows_from
+from dbt_fallout.impact.dependence import follows_from
+from dbt_fallout.impact.terms import CALL, CONSTANT, EITHER, LOOKUP_SIDE, ROWS, TOTAL, Term, Terms
 
 Keys = frozenset[frozenset[Term]]
 NO_KEYS: Keys = frozenset()
 # Each row set whose keys still wait on those of the one before costs stack when they are asked for.
 _MAX_WAITING = 60
 _MAX_KEYS = 16
-_TOTAL = "total"
+_SUBTOTALS = "grouping sets"
 BLOCK = "block"
-LOOKUP_SIDE = "lookup side"
 # Joining two readers of one model doubles a block. Past this size it stays whole, as one input.
 _MAX_BLOCK = 100
 
@@ -51,6 +51,11 @@ class RowSet:
             self._keys, self._waiting = self._keys(), 0
         return self._keys
 
+    @property
+    def has_subtotals(self) -> bool:
+        """ROLLUP blanks a key, whatever it was computed from."""
+        return _SUBTOTALS in self.tables
+
     def like(self, term: Term, keys: Keys | Callable[[], Keys]) -> "RowSet":
         return RowSet(term, self.tables, self.anchor, keys, (self,))
 
@@ -74,7 +79,7 @@ class Pair:
         self._anchor = right.anchor
         self.is_lookup = decide and kind == "left" and self.matches_one()
         """A left join to at most one row. It leaves the rows alone and only fetches values."""
-        self.is_filter = kind == "inner" and right.term.text == _TOTAL
+        self.is_filter = kind == "inner" and right.term.text == TOTAL
         """A join to the one row of a grand total, whose values already say what they sum up."""
         self._tag = LOOKUP_SIDE if self.is_lookup or kind in ("semi", "anti") else ""
         self.tables = left.tables
@@ -169,9 +174,10 @@ def filtered(terms: Terms, rows: RowSet, conditions: Sequence[Term]) -> RowSet:
 
 def grouped(terms: Terms, rows: RowSet, values: Sequence[Term], *, decide: bool) -> RowSet:
     given = frozenset(values)
-    key = frozenset(value for value in given if not follows_from(value, given))
+    idle_keys = () if rows.has_subtotals else (v for v in given if follows_from(v, given))
+    key = given.difference(idle_keys)
     # Grouping by constants gives no row for an empty input; grouping by nothing gives one.
-    term = terms.make(ROWS, "group" if values else _TOTAL, (rows.term, terms.set_of(key)))
+    term = terms.make(ROWS, "group" if values else TOTAL, (rows.term, terms.set_of(key)))
     if decide and values and any(unique <= key for unique in rows.unique_keys()):
         idle = rows.like(rows.term, rows.unique_keys)
         idle.groups = terms.make(ROWS, "each", (rows.term,))
@@ -225,7 +231,8 @@ def combined(terms: Terms, how: str, parts: Sequence["RowSet | Term"]) -> RowSet
         return RowSet(term, frozenset() if how == "one" else frozenset({how}), how, NO_KEYS)
     if how.startswith(plan.SUBSET):
         return sets[0].like(term, sets[0].unique_keys)
-    return RowSet(term, frozenset().union(*(each.tables for each in sets)), sets[0].anchor, NO_KEYS)
+    tables = frozenset({how} & {_SUBTOTALS}).union(*(each.tables for each in sets))
+    return RowSet(term, tables, sets[0].anchor, NO_KEYS)
 
 
 def conjuncts(terms: Terms, conditions: Iterable[Term]) -> list[Term]:

@@ -20,6 +20,11 @@ WRAP = "wrap"
 """A value seen through a join or from a subquery: `args[0]`, in the context `args[1:]`."""
 ROWS = "rows"
 
+TOTAL = "total"
+"""The one row of a grand total."""
+LOOKUP_SIDE = "lookup side"
+"""Wraps the right side's values in the condition of a join that keeps none of its rows."""
+
 _UNORDERED = frozenset({plan.AND, plan.OR, plan.SET, plan.EQUAL, "same", "add", "mul"})
 _FLAT = frozenset({plan.AND, plan.OR})
 _REWRITTEN = frozenset({plan.CASE, plan.COALESCE, plan.AT_MOST, plan.LESS})
@@ -44,14 +49,14 @@ class Term:
         self.serial = serial
         self.size = 1
         self.is_constant = kind == CONSTANT
-        self.is_strict = kind in (LEAF, AGGREGATE)
+        self.is_strict = kind == LEAF or (kind == AGGREGATE and args[0].text != TOTAL)
         """Whether it is NULL on a row that an outer join made up."""
         if kind == CALL:
             self.size = min(1 + sum([arg.size for arg in args]), PUSH_LIMIT + 1)
-            self.is_constant = all(arg.is_constant for arg in args) and not _is_volatile(text)
+            self.is_constant = all(arg.is_constant for arg in args) and not is_volatile(text)
             self.is_strict = any(arg.is_strict for arg in args) and operator_of(text) in _STRICT
         elif kind == CONSTANT:
-            self.is_constant = not _is_volatile(text)
+            self.is_constant = not is_volatile(text)
         elif kind == WRAP:
             self.is_strict = args[0].is_strict and text != "lookup"
 
@@ -60,19 +65,10 @@ def operator_of(text: str) -> str:
     return text.partition("(")[0].partition(":")[0]
 
 
-def _is_volatile(text: str) -> bool:
+def is_volatile(text: str) -> bool:
     return text.startswith(
         ("rand", "uuid", "anonymous", "element", "part:", "index", "values", "seq", "pseudo:")
     )
-
-
-def follows_from(term: Term, known: Container[Term]) -> bool:
-    """Whether the term is computed from constants and other known terms alone."""
-    if term.is_constant:
-        return True
-    if term.kind != CALL or term.size > PUSH_LIMIT or _is_volatile(term.text):
-        return False
-    return all(arg in known or follows_from(arg, known) for arg in term.args)
 
 
 def _serial(term: Term) -> int:
@@ -179,7 +175,7 @@ class Terms:
             term.kind != CALL
             or term.size > PUSH_LIMIT
             or (nullable and not term.is_strict)
-            or _is_volatile(term.text)
+            or is_volatile(term.text)
         ):
             return self.make(WRAP, how, (term, *context))
         key = (how, term, context)
