@@ -37,6 +37,13 @@ def other_renderings(before, after, given=None, given_after=None):
         "{% set by = {'dev': 'a', 'prod': 'EDIT'} %}{{ by[target.name] }}",
         "{{ {'prod': 'EDIT'}.get(target.name, 'a') }}",
         "{{ target.name == 'prod' and 'EDIT' or 'a' }}",
+        "{% set t %}{{ target.name }}{% endset %}{% if t == 'prod' %}EDIT{% endif %}",
+        "{% with t = var('on', false) %}{% if t %}EDIT{% endif %}{% endwith %}",
+        "{% if run_started_at.day == 1 %}EDIT{% endif %}",
+        "{% set now = modules.datetime.datetime.now() %}{% if now.hour > 20 %}EDIT{% endif %}",
+        "{% if this.database == 'prod' %}EDIT{% endif %}",
+        "{% if target.name == 'prod' and var('on', false) %}EDIT{% endif %}",
+        "{% if target.name == 'dev' or target.name == 'ci' %}a{% else %}EDIT{% endif %}",
         "{{ only_prod('EDIT') }}",
         "{% if is_prod() %}EDIT{% endif %}",
         "{{ when(var('on', false), 'EDIT') }}",
@@ -64,10 +71,27 @@ def test_an_edit_in_an_untaken_branch_shows_when_it_is_flipped(text):
         "select 1 {% if target.name != 'prod' %}{% else %}limit 5{% endif %}",
         "{% set prod = target.name == 'prod' %}select 1 {% if prod %}limit 5{% endif %}",
         "select 1 {{ only_prod(5) }}",
+        "select 1 {% if is_prod() %}limit 5{% endif %}",
+        "select 1 {% if 'prod' == target.name %}limit 5{% endif %}",
+        "select 1 {% if target.name in ['prod'] %}limit 5{% endif %}",
     ],
 )
 def test_a_refactored_branch_is_the_same_branch(after):
     assert other_renderings(f"select 1 {PROD}limit 5{{% endif %}}", after) == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{% set live = ['NAME'] %}{% if target.name in live %}limit 5{% endif %}",
+        "{% set live = 'NAME' %}{% if target.name | lower == live %}limit 5{% endif %}",
+        "{% set live = 'NAME' %}{% if env_var('FALLOUT_UNSET', '') == live %}limit 5{% endif %}",
+        "{% set on = 'NAME' == 'prod' %}{% if target.name == 'prod' and on %}limit 5{% endif %}",
+    ],
+)
+def test_an_edit_of_where_a_branch_is_taken_shows(text):
+    pairs = other_renderings(text.replace("NAME", "prod"), text.replace("NAME", "ci"))
+    assert ["limit 5", ""] in [[side.sql for side in pair] for pair in pairs]
 
 
 def test_conditions_that_the_environment_does_not_decide_are_left_out():

@@ -2,9 +2,13 @@
 
 A condition depends on it if evaluating it reads a var, the target, a flag or an environment
 variable, or if it names a variable that was set from one. It is known by its normalised text,
-with such variables replaced by what they were set from.
+with such variables replaced by what they were set from. So does one that reads the clock.
+
+Comparing the target or an environment variable with a text is a condition by itself, wherever it
+stands: flipping it supposes that the setting has that value, or if it has, another.
 """
 
+import ast
 import re
 from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
@@ -16,6 +20,10 @@ from dbt_fallout.templating.placeholders import placeholder
 NAME = re.compile("\0(\\w+)\0")
 """How a variable stands in the text of an expression."""
 _LONGEST_ORIGIN = 400
+_SETTING = re.compile(r"(?:target\.(?!type)\w+|env_var\('\w+'\))(?: \| \w+|\.\w+\(\))*")
+_UNCOUNTED = re.compile("\0run_started_at\0|\0this\0\\.(?:database|schema)(?= ==| in )")
+"""What another run sees otherwise, though reading it does not count among `reads`."""
+_is_uncounted = lru_cache(maxsize=8192)(_UNCOUNTED.search)
 _names_in = lru_cache(maxsize=8192)(NAME.findall)
 
 
@@ -45,6 +53,7 @@ class Conditions:
     def __init__(self, flipped: frozenset[str]) -> None:
         self.flipped = flipped
         self.met: dict[str, None] = {}
+        self._supposable: set[str] = set()
         self.reads = 0
         """How often the environment has been read."""
         self.frames: list[dict[str, str]] = [{}]
@@ -56,8 +65,35 @@ class Conditions:
 
     def test(self, text: str, before: int, value: Any) -> bool:
         origin = self._origin(text, before)
+        if origin is None:
+            return bool(value)
         # A condition and its negation are decided by the same thing.
-        return bool(value) != (origin is not None and self.flips(re.sub("^(not )+", "", origin)))
+        origin = re.sub("^(not )+", "", origin)
+        return bool(value) != (origin not in self._supposable and self.flips(origin))
+
+    def compare(
+        self, operator: str, text: str, before: int, value: Any, after: int, other: Any
+    ) -> bool:
+        """`before` and `after` are the `reads` around `value`, whose expression is `text`."""
+        is_membership = operator in ("in", "notin")
+        origin = self._origin(text, self.reads - (after - before))
+        if origin is not None and _SETTING.fullmatch(origin):
+            listed = other if isinstance(other, list | tuple | dict) else [None]
+            texts = list(listed) if is_membership else [other]
+            if all(isinstance(each, str) for each in texts):
+                self.reads -= after - before
+                value = self._supposed(origin, value, texts)
+        holds = value in other if is_membership else value == other
+        return bool(holds) == (operator in ("eq", "in"))
+
+    def _supposed(self, setting: str, value: Any, compared_with: list[str]) -> Any:
+        prefix = f"{setting} == "
+        for text in compared_with:
+            self._supposable.add(condition := prefix + repr(str(text)))
+            self.met[condition] = None
+        flipped = (_text(c.removeprefix(prefix)) for c in self.flipped if c.startswith(prefix))
+        texts = {text for text in flipped if text is not None}
+        return min(texts - {str(value)}, default=placeholder("var", "other")) if texts else value
 
     def assign(self, names: tuple[str, ...], text: str, before: int, value: Any) -> Any:
         self._bind(names, self._origin(text, before))
@@ -97,9 +133,18 @@ class Conditions:
 
     def _origin(self, text: str, before: int) -> str | None:
         frame = self.frames[-1]
-        if self.reads == before and (not frame or frame.keys().isdisjoint(_names_in(text))):
+        is_local = not frame or frame.keys().isdisjoint(_names_in(text))
+        if self.reads == before and is_local and not _is_uncounted(text):
             return None
         return NAME.sub(lambda name: frame.get(name[1], name[1]), text)[:_LONGEST_ORIGIN]
+
+
+def _text(literal: str) -> str | None:
+    try:
+        value = ast.literal_eval(literal)
+    except (ValueError, SyntaxError):
+        return None
+    return value if isinstance(value, str) else None
 
 
 CONDITIONS: ContextVar[Conditions] = ContextVar("conditions")

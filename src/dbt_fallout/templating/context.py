@@ -197,6 +197,7 @@ class Builtins(Mapping[str, Any]):
         return value
 
     def _now(self) -> dt.datetime:
+        self._run.conditions.reads += 1
         self._run.influences.add("volatile")
         return modules.frozen_now()
 

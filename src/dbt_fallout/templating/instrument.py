@@ -1,11 +1,13 @@
 """Rewrites a template's syntax tree so that its loops are counted and its conditions followed."""
 
+import re
 from typing import Any
 
 from jinja2 import nodes
 
 _READERS = ("var", "env_var")
 _POSITIVE = {"ne": "eq", "notin": "in"}
+_MAY_BE_A_SETTING = re.compile(r"\0(?:target\0\.|env_var\0|\w+\0(?:$| \||\.\w+\(\)$))")
 _SYMBOLS = {"eq": "==", "ne": "!=", "gt": ">", "gteq": ">=", "lt": "<", "lteq": "<="}
 
 
@@ -68,6 +70,44 @@ class Following(_Rewriter):
         else:
             node.node = _followed("assign", node.node, _names(node.target), text)
         return node
+
+    def visit_AssignBlock(self, node: nodes.AssignBlock) -> nodes.Node:
+        text = _listed(node.body)
+        self.generic_visit(node)
+        if not isinstance(node.target, nodes.Name) or "\0" not in text:
+            return node
+        name, line = node.target.name, node.lineno
+        counter = f"fallout_reads_before_{name}"
+        before, value = nodes.Name(counter, "load"), nodes.Name(name, "load")
+        steps = [
+            nodes.Assign(nodes.Name(counter, "store"), _hook("reads", line)),
+            node,
+            nodes.Assign(node.target, _hook("assign", line, (name,), text, before, value)),
+        ]
+        # Unlike other statements that hold several, an `if` has no scope of its own.
+        return nodes.If(nodes.Const(True), steps, [], []).set_lineno(line)
+
+    def visit_With(self, node: nodes.With) -> nodes.Node:
+        texts = [describe(value) for value in node.values]
+        self.generic_visit(node)
+        node.values = [
+            _followed("assign", value, _names(target), text)
+            for target, value, text in zip(node.targets, node.values, texts, strict=True)
+        ]
+        return node
+
+    def visit_Compare(self, node: nodes.Compare) -> nodes.Node:
+        operand, line = node.ops[0], node.lineno
+        if len(node.ops) > 1 or operand.op not in (*_POSITIVE, *_POSITIVE.values()):
+            return self.generic_visit(node)
+        if operand.op in ("eq", "ne") and isinstance(node.expr, nodes.Const):
+            node.expr, operand.expr = operand.expr, node.expr
+        text = describe(node.expr)
+        self.generic_visit(node)
+        if not _MAY_BE_A_SETTING.match(text):
+            return node
+        value = (_hook("reads", line), node.expr, _hook("reads", line))
+        return _hook("compare", line, operand.op, text, *value, operand.expr)
 
     def visit_For(self, node: nodes.For) -> nodes.Node:
         text = describe(node.iter)
@@ -151,6 +191,8 @@ def describe(node: Any) -> str:
             word = "|" if isinstance(node, nodes.Filter) else "is"
             args = _listed([*node.args, *node.kwargs])
             return f"{describe(node.node)} {word} {node.name}" + (f"({args})" if args else "")
+        case nodes.Compare(ops=[nodes.Operand(op="eq", expr=right)], expr=nodes.Const() as left):
+            return f"{describe(right)} == {describe(left)}"
         case nodes.Compare(ops=[nodes.Operand(op=op, expr=right)]) if op in _POSITIVE:
             positive = nodes.Compare(node.expr, [nodes.Operand(_POSITIVE[op], right)])
             return f"not {describe(positive)}"

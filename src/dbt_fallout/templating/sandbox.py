@@ -131,6 +131,7 @@ _HOOKS: dict[str, Callable[..., Any]] = {
     "made": lambda _, value: BUDGET.get().made(value),
     "reads": lambda _, unused: CONDITIONS.get().reads,
     "test": lambda _, text, before, value: CONDITIONS.get().test(text, before, value),
+    "compare": lambda _, *args: CONDITIONS.get().compare(*args),
     "assign": lambda _, *args: CONDITIONS.get().assign(*args),
     "argument": lambda _, *args: CONDITIONS.get().argument(*args),
     "key": lambda _, *args: CONDITIONS.get().key(*args),
