@@ -1,7 +1,7 @@
 import pytest
 
 from dbt_fallout.domain.errors import FalloutError
-from tests.support.revisions import short, tree, workspace
+from tests.support.revisions import built_model, short, tree, workspace
 
 BASE = {
     "dbt_project.yml": """
@@ -49,6 +49,7 @@ EDITS = {
     "a generic test": ("macros/m.sql", "'positive'", "x", ["c"]),
     "a local package's macro": ("lib/macros/l.sql", "/ 2", "/ 3", ["c"]),
     "a var within a var": ("dbt_project.yml", "rate: 1", "rate: 2", ["b"]),
+    "a var's type": ("dbt_project.yml", "rate: 1", "rate: 1.0", ["b"]),
     "an unused var": ("dbt_project.yml", "other: 2", "other: 3", []),
     "a folder's config": ("dbt_project.yml", "table", "view", ["m"]),
     "one table of a source": ("models/m.yml", "{name: t}", "{name: t, identifier: z}", ["raw.t"]),
@@ -137,6 +138,11 @@ REFUSED = {
     "one of them disabled": ({"models/sub/a.sql": "{{ config(enabled=false) }}"}, "a", None),
     "a reader outside the group": ({"models/m.yml": PRIVATE % ""}, "b", "private to the group g"),
     "a reader inside it": ({"models/m.yml": PRIVATE % ", {name: b, group: g}"}, "b", None),
+    "two descriptions": (
+        {"models/m.yml": "models: [{name: a}]", "models/n.yml": "models: [{name: a}]"},
+        "a",
+        "two descriptions of one node",
+    ),
     "a seed's long row": ({"seeds/s.csv": "k\n1,2"}, "s", "row 1 has 2 values"),
 }
 
@@ -188,6 +194,127 @@ def test_a_syntax_error_in_a_macro_that_nothing_calls_is_named(tmp_path):
     broken = UDFS["macros/udfs.sql"].replace("%}8", "%}{% if %}")
     with pytest.raises(FalloutError, match=r"unused in macros/udfs\.sql has a Jinja syntax error"):
         compared(tmp_path, UDFS, {"macros/udfs.sql": broken})
+
+
+def test_a_second_macro_of_one_name_is_named(tmp_path):
+    with pytest.raises(FalloutError, match="two macros called unused"):
+        compared(tmp_path, UDFS, {"macros/more.sql": "{% macro unused() %}9{% endmacro %}"})
+
+
+@pytest.mark.parametrize("block", ["vars: {steps: %s}", "models: {+meta: {steps: %s}}"])
+def test_the_order_of_a_dictionarys_keys_counts(tmp_path, block):
+    before, after = (f"name: shop\n{block % keys}" for keys in ("{a: 1, b: 2}", "{b: 2, a: 1}"))
+    files = {"dbt_project.yml": before, "models/a.sql": "select {{ var('steps', 0) }}"}
+    assert compared(tmp_path, files, {"dbt_project.yml": after})[2] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "call", ["context['m' ~ 1]", "shop['m' ~ 1]", "shop.get('m' ~ 1)", "adapter.dispatch('m' ~ 1)"]
+)
+def test_a_macro_may_be_called_by_a_computed_name(tmp_path, call):
+    files = {
+        "macros/m.sql": "{% macro m1() %}1{% endmacro %}",
+        "models/a.sql": f"{{{{ {call}() }}}}",
+    }
+    edited = {"macros/m.sql": "{% macro m1() %}2{% endmacro %}"}
+    assert compared(tmp_path, files, edited)[2] == ["a"]
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        "{{ builtins['ref']('a') }}",
+        "{% set by = {'model': ref} %}{{ by.model('a') }}",
+        "{% set f = ref if true else source %}{{ f('a') }}",
+        "{{ ref('a', database='other') }}",
+        "{% raw %}/* {# */{% endraw %} {{ ref('a') }} {# a note #}",
+        "{{ api.Relation.create(schema=target.schema, identifier='a') }}",
+    ],
+)
+def test_a_reader_is_found_however_it_names_its_parent(tmp_path, relation):
+    _, head, _ = compared(tmp_path, PAIR, {"models/b.sql": f"select x from {relation}"})
+    assert head.possible_children("model.shop.a") == ["model.shop.b"]
+
+
+def unknown_after(opened, files, path, old, new):
+    assert old in files[path]
+    base, head = (
+        opened.at(tree(f)) for f in (files, files | {path: files[path].replace(old, new)})
+    )
+    return short(each for each in head.edited_since(base) if head.analysis(each).opacity)
+
+
+BUILDERS = {
+    "macros/m.sql": """
+        {% materialization top, default %}{{ sql }} limit {{ size() }}{% endmaterialization %}
+        {% macro size() %}10{% endmacro %}
+        {% macro get_incremental_fresh_sql(parts) %}insert 'new'{% endmacro %}
+    """,
+    "models/a.sql": "{{ config(materialized='top') }} select 1 as x",
+    "models/b.sql": "{{ config(materialized='incremental', incremental_strategy='fresh') }}"
+    " select 1 as x",
+    "models/c.sql": "{{ config(materialized='incremental') }} select 1 as x",
+    "models/s.yml": """
+        sources:
+          - name: raw
+            schema: "{{ 'live' if target.name == 'prod' else 'copy' }}"
+            tables: [{name: t, identifier: "{{ env_var('FALLOUT_A', 't') }}"}]
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "unknown"),
+    [
+        ("macros/m.sql", "10", "20", ["a"]),
+        ("macros/m.sql", "'new'", "'all'", ["b"]),
+        ("macros/m.sql", " limit", " {# few #}\n LIMIT", []),
+        ("models/s.yml", "'live'", "'old'", ["raw.t"]),
+        ("models/s.yml", "FALLOUT_A", "FALLOUT_B", ["raw.t"]),
+        ("models/s.yml", " == ", "==", []),
+        ("models/s.yml", "{{ env_var('FALLOUT_A', 't') }}", "t", []),
+    ],
+)
+def test_an_edit_that_no_select_shows_is_unknown(tmp_path, path, old, new, unknown):
+    assert unknown_after(workspace(tmp_path), BUILDERS, path, old, new) == unknown
+
+
+SERVED = {
+    "dbt_project.yml": "{name: shop, vars: {rate: 2, idle: 0}}",
+    "models/users_v1.sql": "select 1 as x",
+    "models/users_v2.sql": "select 2 as x",
+    "models/a.sql": "{% set n = run_query('select 7')[0][0] %}select {{ n }} * {{ var('rate') }}"
+    " * {{ config.meta_get('factor') }}"
+    " {% if n == 7 %} * {{ config.meta_get('bonus') }} {% endif %} as x from {{ ref('users') }}",
+    "models/m.yml": """
+        models:
+          - {name: a, meta: {factor: 3, bonus: 5, owner: ann}}
+          - {name: users, latest_version: 1, versions: [{v: 1}, {v: 2}]}
+    """,
+}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "unknown"),
+    [
+        ("dbt_project.yml", "rate: 2", "rate: 4", ["a"]),
+        ("dbt_project.yml", "idle: 0", "idle: 4", []),
+        ("models/m.yml", "factor: 3", "factor: 4", ["a"]),
+        ("models/m.yml", "bonus: 5", "bonus: 4", ["a"]),
+        ("models/m.yml", "ann", "bob", []),
+        ("models/m.yml", "version: 1", "version: 2", ["a"]),
+        ("models/a.sql", "select {{", "SELECT /* all */ {{", []),
+    ],
+)
+def test_one_compiled_sql_does_not_serve_for_two_inputs(tmp_path, path, old, new, unknown):
+    built = built_model("a", SERVED["models/a.sql"], "select 7 * 2 * 3 * 5 as x from users_v1")
+    on_disk = tmp_path / "dbt_project.yml"
+    on_disk.write_text(SERVED["dbt_project.yml"], encoding="utf-8")
+    with workspace(tmp_path, [built]) as earlier:
+        assert earlier.at(tree(SERVED)).analysis("model.shop.a").opacity is None
+    on_disk.write_text(SERVED["dbt_project.yml"].replace(old, new), encoding="utf-8")
+
+    assert unknown_after(workspace(tmp_path), SERVED, path, old, new) == unknown
 
 
 def test_hooks_are_read_through_their_macros(tmp_path):

@@ -28,7 +28,8 @@ def references(text: str) -> list[Reference]:
 
 
 def _call(function: str, arguments: str) -> Reference | None:
-    names, version, position = [], None, 0
+    names: list[str] = []
+    version, position = None, 0
     while position < len(arguments):
         argument = _ARGUMENT.match(arguments, position)
         if not argument:
@@ -36,6 +37,10 @@ def _call(function: str, arguments: str) -> Reference | None:
         value = argument[2] or argument[3] or argument[4] or ""
         if argument[1] in ("v", "version"):
             version = value
+        elif argument[1] == "source_name":
+            names.insert(0, value)
+        elif argument[1] and names and function != "source":
+            return None  # Only the macro that overrides it knows what that argument means.
         else:
             names.append(value)
         position = argument.end()

@@ -17,8 +17,6 @@ if TYPE_CHECKING:
 
 _CONSUMER_KINDS = ("test", "unit_test", "exposure", "metric", "semantic_model")
 _NOT_IN_GRAPH = ("macro", "doc", "fixture")
-_ANY_MACRO = "context"
-"""Jinja can call a macro by a computed name, as in `context[name]`."""
 
 
 class Edits:
@@ -111,7 +109,7 @@ class Edits:
         differing = [
             key
             for key in before.keys() | after.keys()
-            if before.get(key, ...) != after.get(key, ...)
+            if _differ(before.get(key, ...), after.get(key, ...))
         ]
         if differing:
             self._words.update([name for _, _, name in differing], [words.COMPUTED_VAR])
@@ -126,7 +124,7 @@ class Edits:
                 self._add(side, side.directory.everything)
             if macros_differ:
                 # dbt's own macros do that only to find a strategy, which no select depends on.
-                found |= usage.leading_to([_ANY_MACRO])
+                found |= usage.leading_to(words.any_macro_of(side.directory.packages.in_revision))
                 for package in side.directory.packages.with_files:
                     entries = [entry for word in sorted(found) for entry in package.entries(word)]
                     self._add_entries(side, entries + package.testing_with(start))
@@ -145,8 +143,9 @@ class Edits:
             kind
             for name in projects[0].keys() & projects[1].keys()
             for kind in projects[0][name].configs.keys() | projects[1][name].configs.keys()
-            if (written := projects[1][name].configs.get(kind))
-            != projects[0][name].configs.get(kind)
+            if _differ(
+                written := projects[1][name].configs.get(kind), projects[0][name].configs.get(kind)
+            )
             or _uses(written, used)
         }
         if not kinds:
@@ -165,7 +164,7 @@ class Edits:
                         ]
                         for each in projects
                     ]
-                    if layers[0] != layers[1] or _uses(layers[1], used):
+                    if _differ(*layers) or _uses(layers[1], used):
                         self._add(side, [definition])
         if kinds.intersection(_CONSUMER_KINDS):
             self._compare_consumers()
@@ -220,6 +219,11 @@ class Edits:
 def uses_of(side: "Revision", unique_id: str) -> set[tuple[str, str, str | None]]:
     """What its consumers use, wherever they are written."""
     return {(c.kind, use.node, use.column) for c in side.consumers(unique_id) for use in c.uses}
+
+
+def _differ(before: object, after: object) -> bool:
+    """`==` takes 1 for 1.0 and True, and ignores the order of keys; a template does not."""
+    return repr(before) != repr(after)
 
 
 def _bears_on_every_model(macro: str) -> bool:

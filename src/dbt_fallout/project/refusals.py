@@ -1,12 +1,15 @@
 """Edits that dbt would refuse before it runs any SQL, and edits that this environment hides."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from dbt_fallout.artifacts.loose import as_text
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.lineage import Opacity
-from dbt_fallout.project.package import Definition
+from dbt_fallout.domain.rendering import Macro
+from dbt_fallout.project import words
+from dbt_fallout.project.file_package import FilePackage
+from dbt_fallout.project.package import SECTIONS, Definition
 from dbt_fallout.project.usage import called_as
 
 if TYPE_CHECKING:
@@ -35,6 +38,9 @@ def _refused(side: "Revision", unique_id: str) -> Iterator[tuple[str, Opacity]]:
     if twin := _twin(side, definition):
         detail = f"dbt refuses two nodes of one name, in {definition.path} and {twin.path}"
         yield unique_id, Opacity("unresolved", "other", detail, "Rename or disable one of them.")
+    if len(paths := _describing(side, definition)) > 1:
+        detail = f"dbt refuses two descriptions of one node, in {paths[0]} and {paths[1]}"
+        yield unique_id, Opacity("unresolved", "other", detail, "Merge them.")
     if definition.kind == "seed":
         if fault := side.listed.seed_fault(definition):
             yield unique_id, Opacity("unresolved", "other", fault, "Mend the file.")
@@ -60,6 +66,15 @@ def _twin(side: "Revision", definition: Definition) -> Definition | None:
     return next((d for d in twins if d != definition and side.directory.enabled(d)), None)
 
 
+def _describing(side: "Revision", definition: Definition) -> list[str]:
+    package = side.directory.packages.by_name[definition.package]
+    if not isinstance(package, FilePackage) or len(package.describing(definition.name)) < 2:
+        return []
+    wanted = SECTIONS[definition.kind], definition.name
+    entries = package.entries(words.defines(definition.name))
+    return sorted({str(e.path) for e in entries if (e.section, package.name_in(e.data)) == wanted})
+
+
 def _unknown_materialization(side: "Revision", definition: Definition) -> str | None:
     directory = side.directory
     kind = as_text(directory.configs.resolved(definition).get("materialized"))
@@ -79,6 +94,10 @@ def check_idle_macros(base: "Revision", head: "Revision") -> None:
         before = earlier.get(package.project.name)
         if before is None or before.macros_digest == package.macros_digest:
             continue
+        old_twins, twins = (_twin_macros(each.macros()) for each in (before, package))
+        for name in sorted(twins.keys() - old_twins.keys()):
+            where = " and ".join(package.prefix + path for path in twins[name])
+            raise FalloutError(f"dbt refuses two macros called {name}, in {where}.", "Remove one.")
         sources = {macro.source for macro in before.macros()}
         for macro in package.macros():
             if macro.source in sources or macro.name.startswith("materialization_"):
@@ -89,6 +108,13 @@ def check_idle_macros(base: "Revision", head: "Revision") -> None:
             if reason and not usage.users(usage.leading_to(called_as(macro.name))):
                 where = f"The macro {macro.name} in {package.prefix}{macro.path}"
                 raise FalloutError(f"{where} has a Jinja syntax error: {reason}.", "Mend the file.")
+
+
+def _twin_macros(macros: Iterable[Macro]) -> dict[str, list[str]]:
+    paths: dict[str, set[str]] = {}
+    for macro in macros:
+        paths.setdefault(macro.name, set()).add(macro.path)
+    return {name: sorted(found) for name, found in paths.items() if len(found) > 1}
 
 
 def _is_private(side: "Revision", definition: Definition) -> bool:

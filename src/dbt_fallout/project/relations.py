@@ -52,7 +52,7 @@ class Relations:
         )
 
     def _of_table(self, definition: Definition, built: Relation | None) -> Relation:
-        written = self._written(definition)
+        written = self.written(definition)
         if built and all(
             written[key] is None or has_jinja(written[key]) or _same(written[key], actual)
             for key, actual in zip(
@@ -72,9 +72,9 @@ class Relations:
 
     def pointer(self, definition: Definition) -> dict[str, Any]:
         """What a source's YAML says about where its data is."""
-        return as_dict(self._packages.values.render(self._written(definition), definition.package))
+        return as_dict(self._packages.values.render(self.written(definition), definition.package))
 
-    def _written(self, definition: Definition) -> dict[str, Any]:
+    def written(self, definition: Definition) -> dict[str, Any]:
         entry = self._configs.entry(definition)
         table = entry.data if entry else {}
         source = as_dict(table.get("source"))

@@ -21,6 +21,7 @@ from dbt_fallout.project.rendering_branches import (
     branch_inputs,
     flipped_by,
     hidden_code,
+    rehearsed_inputs,
     untaken_branches,
 )
 from dbt_fallout.project.rendering_cache import Renderings
@@ -104,6 +105,15 @@ class SqlSource:
 
     def branch_inputs(self, template: Template) -> str:
         return branch_inputs(template, self._renderings.render(template), self._facts)
+
+    def compiled_from(self, template: Template) -> tuple[str, str]:
+        """For one that dbt's SQL serves: digests of its code, and of what else that SQL follows."""
+        used = closure(template.text, template.node.package, self._facts)
+        code = digest(code_digest(template.text), used._replace(vars=()).digest())
+        outcome = self._renderings.render(template)
+        if not (outcome.failure and outcome.failure.cause == "limit"):
+            outcome = self._renderings.render(template, frozenset({REHEARSAL}))
+        return code, rehearsed_inputs(template, outcome, used, self._parents(template, outcome))
 
     def when(self, template: Template, condition: str) -> Rendered:
         """`get`, with one of its `untaken` conditions decided the other way."""

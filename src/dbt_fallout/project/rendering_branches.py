@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import DESCRIBED, UNEXPLORED, Template
 from dbt_fallout.templating.agreement import common_prefix
 from dbt_fallout.templating.closure import Closure, closure
@@ -19,6 +20,7 @@ _MAX_STEPS = 100_000
 """For all renderings of one template. Unlike a time limit, it falls alike on every run."""
 _CONTEXT = 6
 _CONFIG_ALWAYS_READ = ("materialized", "full_refresh")
+_READS_CONFIG = re.compile(r"\bconfig\s*\.|\bmodel\s*\.\s*meta")
 _READS_ANYTHING = ("context",)
 """It calls macros by computed names, which a text search cannot follow."""
 
@@ -81,6 +83,26 @@ def branch_inputs(template: Template, taken: Outcome, facts: Facts) -> str:
         questions = [("graph",), *(("all_described", field) for field in fields)]
         graph = [facts.ask(question, node)[1] for question in questions]
     return digest(node, template.text, template.version, named, config, graph)
+
+
+def rehearsed_inputs(
+    template: Template, rehearsal: Outcome, used: Closure, parents: Iterable[Node]
+) -> str:
+    """A digest of what it reads of its project, even on a path that the rehearsal did not take."""
+    texts = (template.text, *(macro.source for macro in used.macros))
+    words = frozenset().union(*map(_jinja_words, texts))
+    reads_config = rehearsal.read_config or any(map(_READS_CONFIG.search, texts))
+    meta = template.config.get("meta")
+    config = template.config | (meta if isinstance(meta, dict) else {})
+    named = sorted(config.keys() & words - {"meta"}) if reads_config else []
+    queries = rehearsal.asked.queries if rehearsal.asked else ()
+    return digest(
+        _tokens(rehearsal),
+        [sql_tokens(query) for query in queries],
+        _nameable(used, template.node.name, texts).vars,
+        [(key, config[key]) for key in named],
+        sorted(parent.unique_id for parent in parents),
+    )
 
 
 @lru_cache(maxsize=4096)

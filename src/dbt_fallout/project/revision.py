@@ -241,7 +241,8 @@ class Revision:
 
     def analysis_when(self, unique_id: str, condition: str) -> Analysis:
         definition = self.directory.definition(unique_id)
-        if definition is None or condition not in self.untaken_branches(unique_id):
+        # One that only the other side names may still decide a branch of this one.
+        if definition is None or not self.untaken_branches(unique_id):
             return self.analysis(unique_id)
         return self._analyses.when(definition, condition)
 
@@ -252,7 +253,7 @@ class Revision:
         )
 
     def edited_since(self, base: Project) -> Sequence[str]:
-        from dbt_fallout.project import refusals, routines, upgrades
+        from dbt_fallout.project import builders, outdated, refusals, routines, upgrades
         from dbt_fallout.project.edits import Edits
 
         if not isinstance(base, Revision):
@@ -267,7 +268,8 @@ class Revision:
                 ids |= edits.nodes()
                 self._compared = base, edits.with_other_macros
                 found = refusals.refusals(base, self, ids) | upgrades.doubts(base, self)
-                self._doubts = routines.doubts(base, self)
+                self._doubts = routines.doubts(base, self) | builders.doubts(base, self)
+                self._doubts |= outdated.doubts(base, self, ids)
                 self._doubts |= {node: (opacity, "") for node, opacity in found.items()}
                 refusals.check_idle_macros(base, self)
                 refusals.note_hidden(base, self, ids)

@@ -46,7 +46,7 @@ def doubts(base: "Revision", head: "Revision") -> dict[str, tuple[Opacity, str]]
 
 
 def _inputs(directory: Directory) -> object:
-    return [(package.macros_digest, package.project) for package in directory.packages.with_files]
+    return digest([(p.macros_digest, p.project) for p in directory.packages.with_files])
 
 
 def _created(directory: Directory) -> dict[str, list[str]]:

@@ -118,14 +118,14 @@ class Usage:
             calling = (macro.name for macro in macros if re.search(_CONFIG_CALL, macro.source))
             return sorted(self.leading_to(word for name in calling for word in called_as(name)))
 
-        found = self._shared.cached("configuring", self._digest, list[str], names)
+        found = self._shared.cached("configuring", self.digest, list[str], names)
         return re.compile("|".join([_CONFIG_CALL, *(rf"{re.escape(name)}\b" for name in found)]))
 
     def reached_from(self, text: str) -> str:
         """A digest of the macros outside dbt, and the vars, that this Jinja may use; "" if none."""
         start = tuple(sorted(words.code_words(text)))
         return self._shared.cached(
-            "reached", (self._digest, start), str, partial(self._reach, start)
+            "reached", (self.digest, start), str, partial(self._reach, start)
         )
 
     @cached_property
@@ -134,7 +134,8 @@ class Usage:
         return self.reached_from(f"{{{{ {' '.join(NAMING_MACROS)} }}}}")
 
     @cached_property
-    def _digest(self) -> str:
+    def digest(self) -> str:
+        """Of every var, and every macro outside dbt."""
         settings = self._packages.settings
         return digest([p.macros_digest for p in self._own], settings.vars, settings.cli_vars)
 

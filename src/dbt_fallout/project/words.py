@@ -5,11 +5,12 @@ They may find too much, never too little. A plain word stands somewhere inside J
     @orders   `ref`, `source` or `function` is called with this literal name
     #orders   SQL reads a table by this hard-coded name
     =orders   YAML defines or describes something whose name starts with this word
+    shop[     an item is taken from `shop` by a computed key
     !...      one of the marks below
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from dbt_fallout.artifacts.references import references
 
@@ -17,6 +18,7 @@ COMPUTED_REF = "!ref"
 COMPUTED_VAR = "!var"
 COMPUTED_ENV = "!env"
 COMPUTED_NAME = "!name"
+COMPUTED_DISPATCH = "!dispatch"
 CONFIG = "!config"
 ENABLED = "!enabled"
 METRIC = "!metric"
@@ -31,10 +33,15 @@ _ASSIGNMENT = re.compile(r"\{%-?\s*set\s+\w+\s*=")
 _WORD = re.compile(r"\w+")
 _FIRST_WORD = re.compile(r"\w*")
 _REF_CALL = re.compile(r"\b(?:ref|source|function)\s*\(")
-_ALIASED_REF = re.compile(r"=\s*(?:builtins\.)?ref\s*(?:-?%\}|[,)])")
+_ALIASED_REF = re.compile(
+    r"""(?:[=:,(\[]|\belse)\s*(?:builtins\.)?ref\s*(?:-?%\}|[,)\]}]|if\b)"""
+    r"""|\[\s*["'](?:ref|source)["']\s*\]\s*\(|builtins\s*\[|=\s*(?:builtins\.)?source\s*-?%\}"""
+)
+_COMPUTED_ITEM = re.compile(r"""\b(\w+)(?:\[|\.get\()(?!\s*(?:'\w*'|"\w*"|-?\d+)\s*[\],)])""")
 _NO_LITERAL_NAME = r"""(?!\s*\(\s*(?:'\w+'|"\w+")\s*[,)])"""
 _COMPUTED_VAR = re.compile(rf"\bvar\b{_NO_LITERAL_NAME}")
 _COMPUTED_ENV = re.compile(rf"\benv_var\b{_NO_LITERAL_NAME}")
+_COMPUTED_DISPATCH = re.compile(r"""\bdispatch\s*\((?!\s*(?:\w+\s*=\s*)?["']\w+["']\s*[,)])""")
 _PART = r"""(?:\{\{[^{}]*\}\}|[\w"`\[\]$-])+"""
 _TABLES = [re.compile(rf"{word}\s+({_PART}(?:\.{_PART})+)") for word in ("from", "join")]
 _NAMES = {
@@ -59,13 +66,25 @@ def code_words(text: str) -> set[str]:
     words.update(f"#{table_parts(table)[-1].lower()}" for table in dotted_tables(text))
     calls = [call for call in references(jinja) if call.function != "metric"]
     words.update(f"@{call.name}" for call in calls)
-    if len(_REF_CALL.findall(jinja)) > len(calls) or _ALIASED_REF.search(jinja):
+    named = _REF_CALL.findall(jinja)
+    # It is sought only where one of these words is more than a call.
+    may_be_aliased = "builtins" in words or jinja.count("ref") + jinja.count("source") > len(named)
+    if len(named) > len(calls) or (may_be_aliased and _ALIASED_REF.search(jinja)):
         words.add(COMPUTED_REF)
     if "var" in words and _COMPUTED_VAR.search(jinja):
         words.add(COMPUTED_VAR)
     if "env_var" in words and _COMPUTED_ENV.search(jinja):
         words.add(COMPUTED_ENV)
+    if "dispatch" in words and _COMPUTED_DISPATCH.search(jinja):
+        words.add(COMPUTED_DISPATCH)
+    if "[" in jinja or "get" in words:
+        words.update(f"{name}[" for name in _COMPUTED_ITEM.findall(jinja))
     return words
+
+
+def any_macro_of(packages: Iterable[str]) -> list[str]:
+    """The words of Jinja that may call a macro of theirs by a computed name."""
+    return ["context", COMPUTED_DISPATCH, *(f"{name}[" for name in packages)]
 
 
 def python_words(text: str) -> set[str]:
@@ -141,6 +160,9 @@ def _spans(text: str) -> Iterator[tuple[int, int]]:
     while opener := _OPENER.search(text, position):
         start = opener.end()
         if opener[0] == "{#" and (position := text.find("#}", start)) >= 0:
+            # Inside a raw block it opens no comment.
+            raw_end = text.find("endraw", start, position)
+            position = position if raw_end < 0 else raw_end
             continue
         simple = _SIMPLE_BLOCK.match(text, start)
         position = simple.end() if simple else _block_end(text, start)

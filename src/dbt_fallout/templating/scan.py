@@ -13,6 +13,7 @@ _REFERENCE = re.compile(
     r"""(?:\s*,\s*(?:v|version)\s*=\s*['"]?([\w.]+)['"]?)?\s*,?\s*\)"""
 )
 _CALL = re.compile(r"(?<![\w.])(?:(\w+)\s*\.\s*)?(\w+)\s*\(")
+_ALIASED = re.compile(r"=\s*(?:(\w+)\.)?([^\W\d]\w*)\s*-?%\}")
 _DISPATCH = re.compile(
     rf"\bdispatch\s*\(\s*(?:\w+\s*=\s*)?{_TEXT}(?:\s*,\s*(?:\w+\s*=\s*)?{_TEXT})?"
 )
@@ -50,7 +51,7 @@ def references(text: str) -> list[Reference]:
 def mentions(text: str) -> Mentions:
     code = "\n".join(piece.text for piece in pieces(text) if piece.kind in ("value", "block"))
     return Mentions(
-        frozenset(_CALL.findall(code)),
+        frozenset(_CALL.findall(code) + _ALIASED.findall(code)),
         frozenset(_DISPATCH.findall(code)),
         frozenset(_VAR.findall(code)),
     )

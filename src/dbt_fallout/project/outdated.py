@@ -1,0 +1,67 @@
+"""Edits that bear on a node, and that the SQL or the name that we have for it does not show."""
+
+import re
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.project.package import Definition
+from dbt_fallout.templating.lexing import code_digest, digest
+
+if TYPE_CHECKING:
+    from dbt_fallout.project.revision import Revision
+
+_BY_ENVIRONMENT = re.compile(r"env_var|\btarget\b.*\b(?:if|else|endif)\b|\[\s*target\b", re.S)
+_SAME_SQL = Opacity(
+    "unresolved",
+    "other",
+    "a var, config, macro or ref that it reads was edited, and only dbt can render it",
+    "Check by hand what that does to its data.",
+)
+_ELSEWHERE = Opacity(
+    "unresolved",
+    "other",
+    "where it points in another environment was edited",
+    "Check it there, with that environment's variables or the policy's `target`.",
+)
+
+
+def doubts(
+    base: "Revision", head: "Revision", edited: Collection[str]
+) -> dict[str, tuple[Opacity, str]]:
+    """Each with a digest of what was edited."""
+    found = {}
+    for unique_id in sorted(edited):
+        old, new = (side.directory.definition(unique_id) for side in (base, head))
+        if old is None or new is None or head.directory.is_built(new):
+            continue
+        if new.kind == "source":
+            before, after = _pointer(base, old), _pointer(head, new)
+            differs = any(before[part] != after[part] for part in before.keys() & after.keys())
+            if differs and base.sources.content(old) == head.sources.content(new):
+                found[unique_id] = _ELSEWHERE, digest(after)
+        elif new.kind in ("model", "snapshot") and (inputs := _other_inputs(base, old, head, new)):
+            found[unique_id] = _SAME_SQL, inputs
+    return found
+
+
+def _pointer(side: "Revision", source: Definition) -> dict[str, str]:
+    """A digest of each part of its name that the environment decides."""
+    written = side.directory.relations.written(source)
+    texts = {key: str(text) for key, text in written.items() if _BY_ENVIRONMENT.search(str(text))}
+    return {key: code_digest(text) for key, text in texts.items()}
+
+
+def _other_inputs(base: "Revision", old: Definition, head: "Revision", new: Definition) -> str:
+    """dbt does not record what it compiled with, so one compiled SQL may be serving both sides."""
+    after = head.queries.rendered(new)
+    if after.route != "compiled":
+        return ""
+    before = base.queries.rendered(old)
+    if before.route != "compiled" or before.sql != after.sql:
+        return ""
+    (old_code, old_inputs), (code, inputs) = (
+        side.queries.source.compiled_from(side.queries.template(each))
+        for side, each in ((base, old), (head, new))
+    )
+    return inputs if code == old_code and inputs != old_inputs else ""
