@@ -706,6 +706,7 @@
   edit: {a: [amount, amount + 1 as amount]}
   changes: [a.amount logic_changed]
   affected: [b.n critical, d.total critical]
+  notes: ["b is reached in the other branch of `var('live')`."]
   rebuild: [a, b, d]
 
 - id: rows-of-a-model-that-only-a-branch-reads-stop-at-a-key
@@ -781,6 +782,7 @@
   models: {a: select name from @c}
   files: {seeds/c.csv: "id,name,name\n1,ann,n\n2,bob,s\n"}
   changes: [c.region renamed]
+  notes: ['The columns of c change: its next run needs --full-refresh.']
 
 - id: headers-that-differ-only-in-case
   models: {}

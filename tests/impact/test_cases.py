@@ -50,6 +50,8 @@ def test_impact(case, tmp_path):
     assert all(affected.causes for affected in impact.affected) != case.get("untraced", False)
     if "rebuild" in case:
         assert [rebuild.model for rebuild in impact.rebuilds] == case["rebuild"]
+    if "notes" in case:
+        assert list(impact.notes) == case["notes"]
     if "skipped" in case:
         assert [skipped.model for skipped in impact.skipped] == case["skipped"]
 
