@@ -196,6 +196,8 @@ def _merged(
         merged[column.name] = column
     for source in right.sources:
         source.by_using = True
+    for source in (*left.sources, *right.sources) if binder.traits.using_takes_keys else ():
+        source.keys += tuple(merged)
     others = [column for column in right.columns if column.name not in merged]
     if binder.traits.using_keeps_place:
         listed = {column.name for column in left.columns}

@@ -28,15 +28,15 @@ def bind_recursive(
         )
     own_id = f"{plan.RECURSION}{binder.recursions}"
     binder.recursions += 1
-    quoted = tuple(column.name for column in first.columns if column.quoted)
-    shape = Shape(tuple(column.name for column in first.columns), "complete", (), quoted)
-    earlier = binder.table_of(own_id, shape)
-    for column in earlier.columns:
-        column.copy_of = None
+    # By position, so that the names inside it are no part of its meaning.
+    places = tuple(map(str, range(len(first.columns))))
+    earlier = binder.table_of(own_id, Shape(places, "complete"))
+    for column, named in zip(earlier.columns, first.columns, strict=True):
+        column.name, column.quoted, column.copy_of = named.name, named.quoted, None
     inside = {**ctes, cte.alias.lower(): earlier}
     others = [binder.query(branch, inside, outer) for branch in branches[1:]]
     one_round = set_operations.combine(binder, union, [first, *others])
-    by_name = {column.name: column.step for column in one_round.columns}
+    by_name = {str(place): column.step for place, column in enumerate(one_round.columns)}
     tracer = Tracer(build.steps, binder.unique_id)
 
     def fed_by(root: int) -> list[int]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from sqlglot import exp
 
@@ -51,9 +52,11 @@ def expand(scope: Scope, node: exp.Expr, bind: BindItem) -> Expansion:
 def _of(scope: Scope, qualifier: list[exp.Expr], at: exp.Expr, bind: BindItem) -> Expansion:
     if qualifier and (found := names.source_named(scope, qualifier[-1].name)):
         source = found[0]
-        return [
-            c for c in source.columns if c is not source.element or len(source.columns) == 1
-        ], source.rests
+        columns = [c for c in source.columns if c is not source.element or len(source.columns) == 1]
+        if not source.keys:
+            return columns, source.rests
+        rests = [replace(rest, excluded=rest.excluded.union(source.keys)) for rest in source.rests]
+        return [column for column in columns if column.name not in source.keys], rests
     struct = names.resolve(scope, qualifier) if qualifier else bind(scope, at)
     return structs.fields(scope.binder, struct.step, at)
 

@@ -74,7 +74,7 @@ class Table:
 class Source:
     """A FROM item, under the name that qualifies its columns."""
 
-    __slots__ = ("_by_name", "alias", "by_using", "columns", "element", "rests", "table")
+    __slots__ = ("_by_name", "alias", "by_using", "columns", "element", "keys", "rests", "table")
 
     def __init__(
         self, alias: str, columns: list[Column], rests: list[Rest], element: Column | None = None
@@ -88,6 +88,8 @@ class Source:
         self.table = ""
         """The name of the table, which an alias hides."""
         self.by_using = False
+        self.keys: tuple[str, ...] = ()
+        """The columns that USING merged, where its own `*` leaves them out."""
 
     @property
     def by_name(self) -> dict[str, list[Column]]:
@@ -102,7 +104,7 @@ class Source:
             [rest.at(step(rest.step)) for rest in self.rests],
             move(self.element) if self.element else None,
         )
-        moved.table, moved.by_using = self.table, self.by_using
+        moved.table, moved.by_using, moved.keys = self.table, self.by_using, self.keys
         return moved
 
 

@@ -24,6 +24,8 @@ class Traits:
     qualify_column_first: bool = False
     using_keeps_place: bool = False
     """`*` leaves a USING key where the left side has it, and does not move it to the front."""
+    using_takes_keys: bool = False
+    """`t.*` leaves out the keys of a USING."""
     renames_duplicates: bool = False
     """A second column named `a` becomes `a_1`, and is no error."""
     implicit_lateral: bool = False
@@ -74,7 +76,8 @@ _TRINO = replace(
     _STRICT,
     aliases_in_sorting="first",
     bare_date_parts="never",
-    niladic=_NILADIC | words("$bucket $file_modified_time $file_size $partition $path"),
+    using_takes_keys=True,
+    niladic=_NILADIC | words("$bucket $file_modified_time $file_size $partition $path 0x"),
 )
 _LENIENT = replace(_BASE, lateral_aliases=True, aliases_in_where=True)
 
