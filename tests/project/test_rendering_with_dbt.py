@@ -36,6 +36,16 @@ MODELS = {
     "{% for row in run_query('select distinct status from ' ~ ref('stg_orders') ~ ' order by 1') %}"
     ", status = '{{ row[0] }}' as is_{{ row[0] }}{% endfor %}{% endif %}"
     " from {{ ref('stg_orders') }}",
+    "asks": "{% set stores = ref('asked_about') %}{% set n = 0 %}{% if execute %}"
+    "{% set most = run_query('select max(size) from ' ~ stores).columns[0][0] %}"
+    "{% set query = 'select count(ki' ~ 'nd) from ' ~ stores ~ ' where 1 < ' ~ most %}"
+    "{% set rows = run_query(query) %}"
+    "{% set n = range(rows[0][0] + 1) | length %}{% endif %} select {{ n }} as n",
+    "asked_about": "select 2 as size, 'a' as kind, 'b' as other",
+    "lists": "{% if execute %}{% do run_query('select 1') %}{% endif %} select 0 as n"
+    "{% for c in adapter.get_columns_in_relation(ref('listed')) %}, {{ c.name }}{% endfor %}"
+    " from {{ ref('listed') }}",
+    "listed": "select 1 as first, 2 as second",
 }
 
 
@@ -45,6 +55,7 @@ def shop(tmp_path):
         for name, text in MODELS.items():
             shop.write(f"models/extra/{name}.sql", text)
         shop.commit()
+        shop.dbt("run", "--select", "asked_about", "listed")
         shop.dbt("compile")
 
     return derived_shop("rendering", prepare, repr(MODELS)).copy(tmp_path / "shop")
@@ -59,9 +70,30 @@ def files(shop):
 def test_all_models_that_need_no_warehouse_render_as_dbt_compiles_them(shop):
     report = shop.fallout("render-check", "--format", "json").json
     others = [(m["name"], m["cause"], m["route"]) for m in report["models"] if not m["agrees"]]
-    assert others == [("by_status", "warehouse", "compiled")]
-    assert report["agreeing"] == report["compared"] - 1 > len(MODELS)
+    assert others == [(name, "warehouse", "compiled") for name in ("asks", "by_status", "lists")]
+    assert report["agreeing"] == report["compared"] - 3 > len(MODELS)
     assert "by_status: it needs the warehouse (run_query)" in shop.fallout("render-check").out
+
+
+@pytest.mark.parametrize(
+    ("model", "old", "new", "rules", "reader"),
+    [
+        ("asked_about", "'b'", "'c'", [], None),
+        ("asked_about", "2 as size", "3 as size", ["unknown-impact"], "asks"),
+        ("asked_about", "'a' as kind", "null as kind", ["unknown-impact"], "asks"),
+        ("asked_about", "as other", "as other limit 0", ["unknown-impact"], "asks"),
+        ("asked_about", "as size", "as area", ["broken-reference"], "asks"),
+        ("asked_about", "as kind", "as sort", ["unknown-impact"], "asks"),
+        ("listed", "as second", "as second, 3 as third", ["unknown-impact"], "lists"),
+        ("listed", ", 2 as second", "", ["unknown-impact"], "lists"),
+    ],
+)
+def test_dbts_sql_holds_only_while_what_it_asked_about_does(shop, model, old, new, rules, reader):
+    shop.edit(f"models/extra/{model}.sql", old, new)
+    shop.stage()
+    report = shop.fallout("check", "--format", "json").json
+    assert [f["rule"] for f in report["findings"] if f["level"] == "block"] == rules
+    assert set(report["selection"]["rebuild_models"]) == {model, reader or model}
 
 
 def rewrite_manifest(shop, change):

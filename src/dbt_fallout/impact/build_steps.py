@@ -2,36 +2,41 @@
 
 import re
 from collections.abc import Iterator
-from typing import Any
 
 from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.project import Project
 from dbt_fallout.impact.delta import Delta
 from dbt_fallout.impact.walk import Walk
+from dbt_fallout.templating.lexing import sql_tokens
 
-_WRITES_ITS_TABLE = re.compile(
+_BEARS_ON_DATA = re.compile(
     r"""\b(delete(\s+from)?|update|(insert|merge|copy)(\s+into)?|truncate(\s+table)?)
         \s+\{\{-?\s*this\s*-?\}\}
-      | \{\{-?\s*this\s*-?\}\}\s+(drop|rename|alter)\s+column""",
+      | \{\{-?\s*this\s*-?\}\}\s+(drop|rename|alter)\s+column
+      | \bcreate\s+(\w+\s+){0,3}(function|macro)\s""",
     re.IGNORECASE | re.VERBOSE,
 )
 
 
 def edited_step(walk: Walk, delta: Delta) -> tuple[Opacity, str] | None:
-    """An edit of the `sql_header`, or of a hook that writes to the table, with its new text."""
+    """An edit of the `sql_header`, or of a hook that writes to the table or makes a function."""
     unique_id = delta.node.unique_id
     before, after = (side.properties(unique_id).build_config for side in (walk.base, walk.head))
-    if before == after or _steps(before) == _steps(after):
+    if before == after:
         return None
-    header = _steps(before)[0] != _steps(after)[0]
-    what = "its sql_header" if header else "a hook that writes to its table"
+    old, new = _steps(walk.base, unique_id), _steps(walk.head, unique_id)
+    if old == new:
+        return None
+    what = "its sql_header" if old[0] != new[0] else "a hook that bears on its data"
     remedy = "Check by hand what that does to its data."
-    return Opacity("unresolved", "other", f"{what} was edited", remedy), repr(_steps(after))
+    return Opacity("unresolved", "other", f"{what} was edited", remedy), repr(new)
 
 
-def _steps(config: dict[str, Any]) -> tuple[list[str], list[str]]:
-    hooks = [str(hook) for key in sorted(config) if key.endswith("hook") for hook in config[key]]
-    header = str(config.get("sql_header") or "").split()
-    return header, [hook for hook in hooks if _WRITES_ITS_TABLE.search(hook)]
+def _steps(project: Project, unique_id: str) -> tuple[list[str], list[list[str]]]:
+    header = str(project.properties(unique_id).build_config.get("sql_header") or "").split()
+    return header, [
+        sql_tokens(sql) for sql in project.hooks(unique_id) if _BEARS_ON_DATA.search(sql)
+    ]
 
 
 def schema_change_notes(walk: Walk, delta: Delta) -> Iterator[str]:

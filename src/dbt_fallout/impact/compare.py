@@ -3,6 +3,7 @@
 from dbt_fallout.domain.impact import Impact
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact import breaks, rebuilds
+from dbt_fallout.impact.asked import doubt_stale_answers
 from dbt_fallout.impact.branch_readers import follow_into_branches
 from dbt_fallout.impact.build_steps import schema_change_notes
 from dbt_fallout.impact.changes import Recorder
@@ -36,6 +37,7 @@ def compare(
         count = len(ledger.changes)
         edit = Recorder(walk, ledger, delta).record() if delta.edited else Edit()
         ledger.notes += follow_into_branches(walk, delta)
+        doubt_stale_answers(walk, ledger, delta)
         Reach(walk, ledger, declared, delta, edit).trace()
         failures = list(breaks.broken_sql(walk, ledger, delta))
         if delta.edited or delta.difference:

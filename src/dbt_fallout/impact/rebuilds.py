@@ -64,7 +64,9 @@ def _reason(walk: Walk, ledger: Ledger, delta: Delta, changed: bool, broken: boo
     if broken:
         return "no longer builds"
     if unique_id in ledger.doubt:
-        return "cannot be analysed" if delta.opaque else "reads a model that cannot be analysed"
+        inherited = any(parent in ledger.doubt for parent in walk.parents(delta))
+        is_own = delta.opaque or not inherited
+        return "cannot be analysed" if is_own else "reads a model that cannot be analysed"
     for name in (ROW_SET, *total.values):
         affected = ledger.affected.get(ColumnId(unique_id, name))
         if affected and affected.via and (above := walk.deltas.get(affected.via.node)):
