@@ -44,6 +44,8 @@ def other_renderings(before, after, given=None, given_after=None):
         "{% if this.database == 'prod' %}EDIT{% endif %}",
         "{% if target.name == 'prod' and var('on', false) %}EDIT{% endif %}",
         "{% if target.name == 'dev' or target.name == 'ci' %}a{% else %}EDIT{% endif %}",
+        "{% set by = {'size': {'prod': 'EDIT'}} %}{{ by.size[target.name] }}",
+        "{% if model.batch %}EDIT{% endif %}",
         "{{ only_prod('EDIT') }}",
         "{% if is_prod() %}EDIT{% endif %}",
         "{{ when(var('on', false), 'EDIT') }}",
@@ -92,6 +94,14 @@ def test_a_refactored_branch_is_the_same_branch(after):
 def test_an_edit_of_where_a_branch_is_taken_shows(text):
     pairs = other_renderings(text.replace("NAME", "prod"), text.replace("NAME", "ci"))
     assert ["limit 5", ""] in [[side.sql for side in pair] for pair in pairs]
+
+
+def test_a_condition_is_known_by_what_its_macro_returns():
+    direct, through = (f"{{% if {c} %}}limit 5{{% endif %}}" for c in ("var('a', 0)", "is_on()"))
+    a, b = (Given({"shop": macro("is_on", f"{{{{ return(var('{n}', 0)) }}}}")}) for n in "ab")
+
+    assert other_renderings(direct, through, a) == []
+    assert other_renderings(through, through, a, b)
 
 
 def test_conditions_that_the_environment_does_not_decide_are_left_out():

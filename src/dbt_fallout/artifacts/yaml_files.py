@@ -40,13 +40,13 @@ class _Open:
         self.anchor = anchor
         self.start = start
         self.height = 1
-        self.key: str | None = None
+        self.key: str | int | None = None
 
     def add(self, item: Any) -> None:
         if type(self.value) is list:
             self.value.append(item)
         elif self.key is None:
-            self.key = item if type(item) is str else "?"
+            self.key = item if type(item) in (str, int) else "?"
         else:
             key, self.key = self.key, None
             if key != "<<":
@@ -58,7 +58,10 @@ class _Open:
 
 
 def load(text: str, path: str, first_line: int = 1) -> Any:
-    """The document. Keys are always strings, and each mapping has its line under `LINE`."""
+    """The document. Each mapping has its line under `LINE`.
+
+    Keys are strings, except whole numbers within the value of a var, which templates look up.
+    """
     import yaml
 
     parser = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
@@ -87,6 +90,8 @@ def _build(parser: Any, path: str, first_line: int) -> Any:
         if kind is events.ScalarEvent:
             is_key = top.key is None and type(top.value) is dict
             value = event.value if is_key or not event.implicit[0] else _scalar(event.value)
+            if is_key and len(stack) > 3 and stack[1].key == "vars" and event.implicit[0]:
+                value = int(value) if _INTEGER.fullmatch(value) else value
             if event.anchor:
                 anchors[event.anchor] = (value, 1, 0)
             top.add(value)

@@ -60,7 +60,7 @@ class Values:
         """Finds a use of the environment or the clock, or of a var that may lead to one."""
         blocks = [*self._settings.vars.values(), self._settings.cli_vars]
         blocks += [value for block in blocks for value in block.values() if isinstance(value, dict)]
-        names = {re.escape(k) for block in blocks for k, v in block.items() if has_jinja(str(v))}
+        names = {re.escape(str(k)) for b in blocks for k, v in b.items() if has_jinja(str(v))}
         computed = r"""var\s*\((?!\s*["']\w+["']\s*[,)])"""
         return re.compile("|".join(["env_var", "modules", computed, *sorted(names)]))
 

@@ -32,7 +32,7 @@ def scoped_vars(packages: Packages) -> Iterator[tuple[tuple[str, str, str], Any]
     for owner, block in packages.settings.vars.items():
         for name, value in block.items():
             if isinstance(value, dict) and name in packages.by_name:
-                yield from (((owner, name, inner), item) for inner, item in value.items())
+                yield from (((owner, name, str(inner)), item) for inner, item in value.items())
             else:
                 yield (owner, "", name), value
     yield from ((("", "", name), value) for name, value in packages.settings.cli_vars.items())

@@ -2,7 +2,8 @@
 
 A condition depends on it if evaluating it reads a var, the target, a flag or an environment
 variable, or if it names a variable that was set from one. It is known by its normalised text,
-with such variables replaced by what they were set from. So does one that reads the clock.
+with such variables, and calls of macros without arguments, replaced by what they stand for.
+The clock counts as part of the environment.
 
 Comparing the target or an environment variable with a text is a condition by itself, wherever it
 stands: flipping it supposes that the setting has that value, or if it has, another.
@@ -21,7 +22,11 @@ NAME = re.compile("\0(\\w+)\0")
 """How a variable stands in the text of an expression."""
 _LONGEST_ORIGIN = 400
 _SETTING = re.compile(r"(?:target\.(?!type)\w+|env_var\('\w+'\))(?: \| \w+|\.\w+\(\))*")
-_UNCOUNTED = re.compile("\0run_started_at\0|\0this\0\\.(?:database|schema)(?= ==| in )")
+_BARE_CALL = re.compile(r"(?:\0\w+\0\.|\0)(\w+)\0?\(\)")
+_UNCOUNTED = re.compile(
+    r"\0(?:run_started_at\0|selected_resources\0|model\0\.batch\b"
+    r"|this\0\.(?:database|schema)(?= ==| in ))"
+)
 """What another run sees otherwise, though reading it does not count among `reads`."""
 _is_uncounted = lru_cache(maxsize=8192)(_UNCOUNTED.search)
 _names_in = lru_cache(maxsize=8192)(NAME.findall)
@@ -53,6 +58,8 @@ class Conditions:
     def __init__(self, flipped: frozenset[str]) -> None:
         self.flipped = flipped
         self.met: dict[str, None] = {}
+        self.returned: dict[str, str | None] = {}
+        """For each macro, the origin of what it last returned."""
         self._supposable: set[str] = set()
         self.reads = 0
         """How often the environment has been read."""
@@ -136,6 +143,8 @@ class Conditions:
         is_local = not frame or frame.keys().isdisjoint(_names_in(text))
         if self.reads == before and is_local and not _is_uncounted(text):
             return None
+        if "()" in text:
+            text = _BARE_CALL.sub(lambda call: self.returned.get(call[1]) or call[0], text)
         return NAME.sub(lambda name: frame.get(name[1], name[1]), text)[:_LONGEST_ORIGIN]
 
 

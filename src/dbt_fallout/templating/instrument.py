@@ -130,7 +130,7 @@ class Following(_Rewriter):
     def visit_Getitem(self, node: nodes.Getitem) -> nodes.Node:
         text = describe(node.arg)
         self.generic_visit(node)
-        if "\0" in text and _is_table(node.node) and not isinstance(node.arg, nodes.Slice):
+        if _may_pick(node.node, text) and not isinstance(node.arg, nodes.Slice):
             node.arg = _followed("key", node.arg, text, node.node)
         return node
 
@@ -139,7 +139,7 @@ class Following(_Rewriter):
         self.generic_visit(node)
         match node:
             case nodes.Call(node=nodes.Getattr(node=table, attr="get"), args=[key, *_]):
-                if "\0" in texts[0] and _is_table(table):
+                if _may_pick(table, texts[0]):
                     node.args[0] = _followed("key", key, texts[0], table)
         node.args = [_argument(arg, text) for arg, text in zip(node.args, texts, strict=False)]
         for keyword, text in zip(node.kwargs, texts[len(node.args) :], strict=True):
@@ -153,6 +153,16 @@ def _followed(hook: str, value: nodes.Node, *args: Any) -> nodes.Expr:
 
 def _argument(value: nodes.Expr, text: str) -> nodes.Expr:
     return _followed("argument", value, text) if "\0" in text else value
+
+
+def _may_pick(table: nodes.Node, key: str) -> bool:
+    """A table that is nested, or that a macro gives, is looked at only under a setting's name."""
+    if key.startswith(("\0target\0.name", "\0env_var\0")):
+        while isinstance(table, nodes.Getattr | nodes.Getitem):
+            table = table.node
+        if isinstance(table, nodes.Call) and not (table.args or table.kwargs):
+            return isinstance(table.node, nodes.Name)
+    return "\0" in key and _is_table(table)
 
 
 def _is_table(node: nodes.Node) -> bool:

@@ -1,7 +1,7 @@
 """The names that a template sees: macros in dbt's order of precedence, then dbt's context."""
 
 from collections.abc import Iterator, Mapping
-from typing import Any, NoReturn
+from typing import Any
 
 from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.templating import stand_ins
@@ -24,8 +24,10 @@ class _Return(BaseException):
     """Not an `Exception`, so that nothing on the way out of a macro can swallow it."""
 
 
-def _return(data: Any) -> NoReturn:
-    raise _Return(data)
+class _Returning(Traceable):
+    def call(self, args: list[Any], kwargs: dict[str, Any], origins: dict[int | str, str]) -> Any:
+        (data,) = (*args, *kwargs.values())
+        raise _Return(data, next(iter(origins.values()), None))
 
 
 class BoundMacro(Traceable):
@@ -55,9 +57,11 @@ class BoundMacro(Traceable):
         named: dict[Any, Any] = dict(enumerate(parameters))
         run.conditions.frames.append({named.get(k, k): origin for k, origin in origins.items()})
         run.stack.append(macro.name)
+        run.conditions.returned.pop(macro.name, None)
         try:
             return self._function(*args, **kwargs)
         except _Return as returned:
+            run.conditions.returned[macro.name] = returned.args[1]
             return returned.args[0]
         except UnknownColumnsError:
             is_star = (macro.package, macro.name) == ("dbt_utils", "default__star")
@@ -103,7 +107,7 @@ class Namespace(Mapping[str, Any]):
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._found: dict[str, Any] = {"context": self, "return": _return}
+        self._found: dict[str, Any] = {"context": self, "return": _Returning()}
         self._bound: dict[tuple[str, str], BoundMacro] = {}
         self._builtins = Builtins(run, OfflineAdapter(run, self.bind), self.render)
 

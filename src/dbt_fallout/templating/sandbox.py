@@ -1,6 +1,8 @@
 """dbt's dialect of Jinja, in a sandbox with a budget. Each text is compiled once per process."""
 
+import datetime as dt
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from functools import cache, lru_cache, wraps
 from typing import Any, NamedTuple
 
@@ -20,6 +22,7 @@ from dbt_fallout.templating.limits import BUDGET
 _MACRO = "dbt_macro"
 _DICTIONARIES = (dict, Record)
 _NOT_ITEMS = frozenset(dir(dict))
+_ONLY_OF_DATES = frozenset(dir(dt.datetime)).difference(dir(str))
 
 
 class Traceable:
@@ -79,6 +82,10 @@ class _Sandbox(SandboxedEnvironment):
             item = dict.get(obj, attribute)
             if item is not None:
                 return item
+        if type(obj) is str and attribute in _ONLY_OF_DATES:
+            # dbt reads a bare date in YAML as a date, where we keep its text.
+            with suppress(ValueError):
+                obj = (dt.datetime if ":" in obj else dt.date).fromisoformat(obj)
         return super().getattr(obj, attribute)
 
     def call_binop(self, context: Context, operator: str, left: Any, right: Any) -> Any:
