@@ -133,6 +133,10 @@ def compared(tmp_path, files, changes):
 
 PAIR = {"models/a.sql": "select 1 as x", "models/b.sql": "select x from {{ ref('a') }}"}
 PRIVATE = "models: [{name: a, config: {access: private, group: g}}%s]"
+LATER = (
+    "{{ config(materialized='incremental') }} select 1 as x"
+    " {% if is_incremental() %} where exists (select 1 from {{ ref('a') }}) {% endif %}"
+)
 REFUSED = {
     "two files of one name": ({"models/sub/a.sql": "select 2"}, "a", "two nodes of one name"),
     "one of them disabled": ({"models/sub/a.sql": "{{ config(enabled=false) }}"}, "a", None),
@@ -142,6 +146,22 @@ REFUSED = {
         {"models/m.yml": "models: [{name: a}]", "models/n.yml": "models: [{name: a}]"},
         "a",
         "two descriptions of one node",
+    ),
+    "a cycle": ({"models/a.sql": "select 1 as x -- {{ ref('b') }}"}, "a", "cycle a > b > a"),
+    "a ref that parsing misses": ({"models/b.sql": LATER}, "b", "cannot infer that it reads a"),
+    "one that is declared": ({"models/b.sql": LATER + " -- {{ ref('a') }}"}, "b", None),
+    "an ephemeral's columns": (
+        {
+            "models/a.sql": "{{ config(materialized='ephemeral') }} select 1 as x",
+            "models/b.sql": "select {{ adapter.get_columns_in_relation(ref('a')) | length }}",
+        },
+        "b",
+        "which is ephemeral",
+    ),
+    "two sources": (
+        {f"models/{n}.yml": "sources: [{name: raw, tables: [{name: t}]}]" for n in "mn"},
+        "raw.t",
+        "two sources of one name",
     ),
     "a seed's long row": ({"seeds/s.csv": "k\n1,2"}, "s", "row 1 has 2 values"),
 }
@@ -315,6 +335,19 @@ def test_one_compiled_sql_does_not_serve_for_two_inputs(tmp_path, path, old, new
     on_disk.write_text(SERVED["dbt_project.yml"].replace(old, new), encoding="utf-8")
 
     assert unknown_after(workspace(tmp_path), SERVED, path, old, new) == unknown
+
+
+def test_a_vars_numeric_keys_and_dates_are_those_of_dbt(tmp_path):
+    files = {
+        "dbt_project.yml": "{name: shop, vars: {by: {2024: 5, '2025': 6}, day: 2020-01-02}}",
+        "models/a.sql": "select {{ var('by')[2024] }}, {{ var('by')['2025'] }},"
+        " {{ var('day').year }}",
+    }
+    for _ in ("fresh", "remembered"):
+        with workspace(tmp_path) as opened:
+            project = opened.at(tree(files))
+            definition = project.directory.definition("model.shop.a")
+            assert project.queries.rendered(definition).sql == "select 5, 6, 2020"
 
 
 def test_hooks_are_read_through_their_macros(tmp_path):

@@ -11,7 +11,7 @@ from dbt_fallout.project.progress import Progress
 from dbt_fallout.project.queries import Queries
 
 _BY_TARGET = re.compile(r"\benabled\s*=(?!=).*\btarget\.name")
-_COMPUTING = (words.COMPUTED_REF, "graph", "get_relation", "Relation")
+_COMPUTING = (words.COMPUTED_REF, "graph", "get_relation")
 
 
 def ref_names(directory: Directory, unique_id: str) -> list[str]:

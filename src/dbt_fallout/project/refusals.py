@@ -8,6 +8,7 @@ from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.project import words
+from dbt_fallout.project.cycles import new_cycle
 from dbt_fallout.project.file_package import FilePackage
 from dbt_fallout.project.package import SECTIONS, Definition
 from dbt_fallout.project.usage import called_as
@@ -24,16 +25,30 @@ def refusals(base: "Revision", head: "Revision", edited: Collection[str]) -> dic
     """The nodes that dbt refuses at `head`, and did not at `base`."""
     found = {}
     for unique_id in sorted(edited):
-        if new := dict(_refused(head, unique_id)):
-            old = dict(_refused(base, unique_id))
+        if new := dict(_refused(head, unique_id, base)):
+            old = dict(_refused(base, unique_id, head))
             found.update({node: why for node, why in new.items() if node not in old})
+        if cycle := new_cycle(base, head, unique_id):
+            names = " > ".join(head.directory.node(each).name for each in cycle)
+            detail = f"dbt refuses the cycle {names}"
+            found[unique_id] = Opacity("unresolved", "other", detail, "Break the cycle of refs.")
     return found
 
 
-def _refused(side: "Revision", unique_id: str) -> Iterator[tuple[str, Opacity]]:
+def _refused(side: "Revision", unique_id: str, other: "Revision") -> Iterator[tuple[str, Opacity]]:
     directory = side.directory
     definition = directory.definition(unique_id)
-    if definition is None or definition.kind not in _REFABLE or directory.is_built(definition):
+    if definition is None or directory.is_built(definition):
+        return
+    if definition.kind == "source":
+        paths = sorted({d.path for d in directory.defined(unique_id)})
+        # Either may be disabled, which their shared name does not tell.
+        if len(paths) > 1 and not directory.packages.by_name[definition.package].entries(
+            words.ENABLED
+        ):
+            detail = f"dbt refuses two sources of one name, in {paths[0]} and {paths[1]}"
+            yield unique_id, Opacity("unresolved", "other", detail, "Remove one of them.")
+    if definition.kind not in _REFABLE:
         return
     if twin := _twin(side, definition):
         detail = f"dbt refuses two nodes of one name, in {definition.path} and {twin.path}"
@@ -48,12 +63,26 @@ def _refused(side: "Revision", unique_id: str) -> Iterator[tuple[str, Opacity]]:
     if kind := _unknown_materialization(side, definition):
         detail = f"dbt has no materialization called {kind}"
         yield unique_id, Opacity("unresolved", "other", detail, "Mend its config.")
+    template = side.queries.template(definition)
+    for node in side.queries.source.unparsed_refs(template) if definition.language == "sql" else ():
+        if node.unique_id not in side.queries.hook_parents(definition):
+            detail = (
+                f"dbt cannot infer that it reads {node.name}, named only in a conditional block"
+            )
+            remedy = "Name it at the top too, in a `-- depends_on: {{ ref(...) }}` comment."
+            yield unique_id, Opacity("unresolved", "other", detail, remedy)
     parents = (directory.definition(p.unique_id) for p in side.queries.rendered(definition).parents)
     pairs = [(definition, parent) for parent in parents if parent]
-    if _is_private(side, definition):
+    if _is_private(side, definition) or _is_ephemeral_only_in(side, other, definition):
         readers = (reader for reader in side.readers.of(unique_id) if reader.kind != "test")
         pairs += [(r, definition) for r in readers if unique_id in side.parents(r.unique_id)]
     for reader, parent in pairs:
+        if _is_ephemeral(side, parent) and parent.unique_id in _listed_by(side, reader):
+            detail = f"it lists the columns of {parent.name}, which is ephemeral and has no table"
+            yield (
+                reader.unique_id,
+                Opacity("unresolved", "other", detail, "Make that model a view."),
+            )
         if _is_private(side, parent) and _group(side, parent) not in (None, _group(side, reader)):
             detail = f"it reads {parent.name}, which is private to the group {_group(side, parent)}"
             remedy = "Put it in that group, or widen that model's access."
@@ -115,6 +144,23 @@ def _twin_macros(macros: Iterable[Macro]) -> dict[str, list[str]]:
     for macro in macros:
         paths.setdefault(macro.name, set()).add(macro.path)
     return {name: sorted(found) for name, found in paths.items() if len(found) > 1}
+
+
+def _is_ephemeral(side: "Revision", definition: Definition) -> bool:
+    configs = side.directory.configs
+    is_model = definition.kind == "model"
+    return is_model and configs.resolved(definition).get("materialized") == "ephemeral"
+
+
+def _is_ephemeral_only_in(side: "Revision", other: "Revision", definition: Definition) -> bool:
+    there = other.directory.definition(definition.unique_id)
+    return _is_ephemeral(side, definition) and not (there and _is_ephemeral(other, there))
+
+
+def _listed_by(side: "Revision", reader: Definition) -> tuple[str, ...]:
+    if reader.language == "python":
+        return ()
+    return side.queries.source.listed(side.queries.template(reader))
 
 
 def _is_private(side: "Revision", definition: Definition) -> bool:

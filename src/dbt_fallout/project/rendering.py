@@ -33,7 +33,7 @@ from dbt_fallout.templating.facts import Facts
 from dbt_fallout.templating.lexing import code_digest, digest, sql_tokens
 from dbt_fallout.templating.locate import names, source_line
 from dbt_fallout.templating.outcome import Failure, Outcome
-from dbt_fallout.templating.scan import leading_config, references
+from dbt_fallout.templating.scan import guarded_references, leading_config, references
 
 if TYPE_CHECKING:
     from dbt_fallout.project.compile import Compiler
@@ -105,6 +105,24 @@ class SqlSource:
 
     def branch_inputs(self, template: Template) -> str:
         return branch_inputs(template, self._renderings.render(template), self._facts)
+
+    def listed(self, template: Template) -> tuple[str, ...]:
+        """The nodes whose columns it asks the warehouse for."""
+        if "warehouse" not in self._renderings.render(template).influences:
+            return ()
+        asked = self._renderings.render(template, frozenset({REHEARSAL})).asked
+        return asked.listed if asked else ()
+
+    def unparsed_refs(self, template: Template) -> list[Node]:
+        """What it names with `ref` when it runs, but not when dbt parses it."""
+        if "execute" not in template.text and "is_incremental" not in template.text:
+            return []
+        guarded = (each for each in guarded_references(template.text) if each.kind == "ref")
+        named = [self._facts.resolve(template.node, each) for each in guarded]
+        if run := [node for node in named if node in self._renderings.render(template).parents]:
+            parsed = self._renderings.declare(template)
+            return [node for node in run if not parsed.failure and node not in parsed.parents]
+        return []
 
     def compiled_from(self, template: Template) -> tuple[str, str]:
         """For one that dbt's SQL serves: digests of its code, and of what else that SQL follows."""

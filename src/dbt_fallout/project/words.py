@@ -71,6 +71,8 @@ def code_words(text: str) -> set[str]:
     may_be_aliased = "builtins" in words or jinja.count("ref") + jinja.count("source") > len(named)
     if len(named) > len(calls) or (may_be_aliased and _ALIASED_REF.search(jinja)):
         words.add(COMPUTED_REF)
+    if "Relation.create" in jinja:
+        words.add(COMPUTED_REF)
     if "var" in words and _COMPUTED_VAR.search(jinja):
         words.add(COMPUTED_VAR)
     if "env_var" in words and _COMPUTED_ENV.search(jinja):

@@ -48,6 +48,17 @@ def references(text: str) -> list[Reference]:
     return list(dict.fromkeys(found))
 
 
+def guarded_references(text: str) -> list[Reference]:
+    """The `references` that stand only inside `if` blocks."""
+    depth, outside = 0, []
+    for piece in pieces(text):
+        if not depth and piece.kind != "data":
+            outside.append(piece.text)
+        depth += (piece.keyword == "if") - (piece.keyword == "endif")
+    always = references("".join(outside))
+    return [reference for reference in references(text) if reference not in always]
+
+
 def mentions(text: str) -> Mentions:
     code = "\n".join(piece.text for piece in pieces(text) if piece.kind in ("value", "block"))
     return Mentions(
