@@ -299,6 +299,39 @@ def test_an_edit_that_no_select_shows_is_unknown(tmp_path, path, old, new, unkno
     assert unknown_after(workspace(tmp_path), BUILDERS, path, old, new) == unknown
 
 
+NAMED = {
+    "models/a.sql": "{{ config(tags=[]) }} select 1 as x",
+    "models/b.sql": "select x from {{ ref('a') }}",
+    "models/c.sql": "select x from main.a",
+    "models/s.yml": "sources: [{name: raw, schema: main, tables: [{name: a}]}]",
+}
+
+
+@pytest.mark.parametrize(
+    ("config", "unknown"),
+    [
+        ("alias='z'", ["c", "raw.a"]),
+        ("materialized='ephemeral'", ["c", "raw.a"]),
+        ("alias='a', materialized='table'", []),
+    ],
+)
+def test_what_spells_out_a_table_that_moves_is_unknown(tmp_path, config, unknown):
+    opened = workspace(tmp_path, [built_model("a", NAMED["models/a.sql"])])
+    assert unknown_after(opened, NAMED, "models/a.sql", "tags=[]", config) == unknown
+
+
+@pytest.mark.parametrize(("kind", "is_cte"), [("view", False), ("ephemeral", True)])
+def test_the_revision_says_whether_a_model_is_ephemeral(tmp_path, kind, is_cte):
+    files = {
+        "models/a.sql": f"{{{{ config(materialized='{kind}') }}}} select 1 as x",
+        "models/b.sql": "{{ ref('a').is_cte }}",
+    }
+    built = built_model("a", "select 1 as x", config={"materialized": "ephemeral"})
+    project = workspace(tmp_path, [built]).at(tree(files))
+    rendered = project.queries.rendered(project.directory.definition("model.shop.b"))
+    assert rendered.sql == str(is_cte)
+
+
 SERVED = {
     "dbt_project.yml": "{name: shop, vars: {rate: 2, idle: 0}}",
     "models/users_v1.sql": "select 1 as x",

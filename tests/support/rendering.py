@@ -68,6 +68,9 @@ class Given:
         columns = self._columns.get(unique_id.rpartition(".")[2])
         return columns and list(columns.items())
 
+    def described(self, unique_id, field):
+        return None
+
     def graph(self):
         return {"nodes": {name: {"name": name} for name in self._columns}}
 

@@ -35,6 +35,9 @@ def doubts(
         old, new = (side.directory.definition(unique_id) for side in (base, head))
         if old is None or new is None or head.directory.is_built(new):
             continue
+        for reader in _left_behind(base, old, head, new):
+            detail = f"it names the table of {new.name}, which that model no longer builds"
+            found[reader] = Opacity("unresolved", "other", detail, "Read it with `ref`."), ""
         if new.kind == "source":
             before, after = _pointer(base, old), _pointer(head, new)
             differs = any(before[part] != after[part] for part in before.keys() & after.keys())
@@ -43,6 +46,35 @@ def doubts(
         elif new.kind in ("model", "snapshot") and (inputs := _other_inputs(base, old, head, new)):
             found[unique_id] = _SAME_SQL, inputs
     return found
+
+
+def _left_behind(base: "Revision", old: Definition, head: "Revision", new: Definition) -> list[str]:
+    """The sources and models that spell out where it was stored, if it is stored elsewhere now."""
+    place = _place(base, old) if new.kind in ("model", "seed", "snapshot") else None
+    if place is None or place == _place(head, new):
+        return []
+    unique_id, directory = new.unique_id, head.directory
+    identifier = directory.node(unique_id).relation.identifier.lower()
+    spelling = directory.enabled_among(directory.usage.users([f"#{identifier}"]))
+    readers = [d.unique_id for d in spelling if d.kind != "test" and not _refs(head, d, unique_id)]
+    readers += head.sources.sharing(unique_id)
+    linked = [r for r in readers if all(unique_id in side.parents(r) for side in (base, head))]
+    # A manifest of the new revision links nothing to the old place.
+    there = directory.at(*place)
+    is_vacant = all(node.kind == "source" or node.unique_id == unique_id for node in there)
+    return linked + [node.unique_id for node in there if is_vacant and node.kind == "source"]
+
+
+def _refs(side: "Revision", reader: Definition, unique_id: str) -> bool:
+    return any(node.unique_id == unique_id for node in side.queries.rendered(reader).parents)
+
+
+def _place(side: "Revision", definition: Definition) -> tuple[str, str, str] | None:
+    config = side.directory.configs.resolved(definition)
+    if config.get("materialized") == "ephemeral":
+        return None
+    where = side.directory.relations.configured(definition, config)
+    return (where.database or "").lower(), (where.schema or "").lower(), where.identifier.lower()
 
 
 def _pointer(side: "Revision", source: Definition) -> dict[str, str]:

@@ -32,12 +32,12 @@ class Relations:
             return built
         if definition.kind == "source":
             return self._of_table(definition, built)
-        return built or self._configured(definition, self._configs.resolved(definition))
+        return built or self.configured(definition, self._configs.resolved(definition))
 
     def sketch(self, definition: Definition) -> Relation:
-        return self._manifest.relation(definition.unique_id) or self._configured(definition, {})
+        return self._manifest.relation(definition.unique_id) or self.configured(definition, {})
 
-    def _configured(self, definition: Definition, config: dict[str, Any]) -> Relation:
+    def configured(self, definition: Definition, config: dict[str, Any]) -> Relation:
         index, target = self._environment.index, self._packages.settings.target
         name = definition.name.replace(".", "_")
         name = f"{name}_v{definition.version}".replace(".", "_") if definition.version else name

@@ -25,10 +25,15 @@ class Relations:
     Table, View, CTE, MaterializedView = _TYPES[:4]
 
     def __init__(
-        self, traits: AdapterTraits, quoting: Mapping[str, bool], located: Callable[[Any], Any]
+        self,
+        traits: AdapterTraits,
+        quoting: Mapping[str, bool],
+        located: Callable[[Any], Any],
+        is_ephemeral: Callable[[Node], bool],
     ) -> None:
         self._traits = traits
         self._located = located
+        self._is_ephemeral = is_ephemeral
         self._quoting = dict.fromkeys(_PARTS, traits.quoted_by_default) | _policy(quoting)
 
     def create(
@@ -90,6 +95,8 @@ class Relation(Mapping[str, Any]):
         part = _ALIASES.get(name, name)
         if part in _PARTS:
             return self._maker._located(self._path[part])
+        if name == "is_cte" and self.type == "cte" and self._node:
+            return self._maker._is_ephemeral(self._node)
         if name.startswith("is_") and name[3:] in _TYPES:
             return self.type == name[3:]
         if name in ("create", "add_ephemeral_prefix", "Table", "View"):

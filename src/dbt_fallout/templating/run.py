@@ -39,7 +39,9 @@ class Run:
         self.built = built
         self.is_rehearsal = REHEARSAL in conditions.flipped
         self.traits = traits_of(self.settings.adapter)
-        self.relations = Relations(self.traits, self.settings.quoting, self.located)
+        self.relations = Relations(
+            self.traits, self.settings.quoting, self.located, self._is_ephemeral
+        )
         # It compares string sizes only to pick the widest type for a cast.
         self.columns = Columns(self.traits, lambda: "default__union_relations" in self.stack)
 
@@ -59,6 +61,13 @@ class Run:
         """Notes a value that another environment may give otherwise."""
         self.conditions.reads += 1
         return self.located(value)
+
+    def _is_ephemeral(self, node: Node) -> bool:
+        """Its name is the manifest's, which may be of a revision where it was."""
+        if not self.execute:
+            return False
+        config = self.ask("described", node.unique_id, "config") or {}
+        return config.get("materialized") in (None, "ephemeral")
 
     def located(self, value: T) -> T:
         self.values.append(value)
