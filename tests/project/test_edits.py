@@ -147,7 +147,6 @@ REFUSED = {
         "a",
         "two descriptions of one node",
     ),
-    "a cycle": ({"models/a.sql": "select 1 as x -- {{ ref('b') }}"}, "a", "cycle a > b > a"),
     "a ref that parsing misses": ({"models/b.sql": LATER}, "b", "cannot infer that it reads a"),
     "one that is declared": ({"models/b.sql": LATER + " -- {{ ref('a') }}"}, "b", None),
     "an ephemeral's columns": (

@@ -8,7 +8,6 @@ from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.lineage import Opacity
 from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.project import words
-from dbt_fallout.project.cycles import new_cycle
 from dbt_fallout.project.file_package import FilePackage
 from dbt_fallout.project.package import SECTIONS, Definition
 from dbt_fallout.project.usage import called_as
@@ -28,10 +27,6 @@ def refusals(base: "Revision", head: "Revision", edited: Collection[str]) -> dic
         if new := dict(_refused(head, unique_id, base)):
             old = dict(_refused(base, unique_id, head))
             found.update({node: why for node, why in new.items() if node not in old})
-        if cycle := new_cycle(base, head, unique_id):
-            names = " > ".join(head.directory.node(each).name for each in cycle)
-            detail = f"dbt refuses the cycle {names}"
-            found[unique_id] = Opacity("unresolved", "other", detail, "Break the cycle of refs.")
     return found
 
 
