@@ -197,6 +197,24 @@ def test_consumers_and_the_columns_that_they_name(tmp_path, files, expected):
     assert {kind: " ".join(sorted(uses)) for kind, uses in found.items()} == expected
 
 
+@pytest.mark.parametrize(
+    ("files", "named"),
+    [
+        ({"analyses/x.sql": "select 1 from {{ ref('gone') }}"}, ["x"]),
+        ({"analyses/x.sql": "select 1 {# from {{ ref('gone') }} #}"}, []),
+        ({"analyses/x.sql": "{{ config(enabled=false) }} {{ ref('gone') }}"}, []),
+        ({"analyses/x.sql": "{{ ref('gone') }}", ".dbtignore": "analyses/"}, []),
+        (
+            {"dbt_project.yml": "{name: shop, on-run-end: \"{{ ref('gone') }}\"}"},
+            ["on-run-end"],
+        ),
+    ],
+)
+def test_analyses_and_run_hooks_need_their_refs(tmp_path, files, named):
+    consumers = project(tmp_path, MODELS | files).consumers("model.shop.gone")
+    assert [consumer.name for consumer in consumers] == named
+
+
 def test_a_consumer_says_where_it_is_written(tmp_path):
     files = on_a("columns:\n  - name: x\n    tests: [unique]")
     files["models/a.sql"] = "\n{{ config(materialized='incremental',\n unique_key='x') }}select 1 x"

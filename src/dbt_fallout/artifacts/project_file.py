@@ -29,6 +29,7 @@ _CONFIG_SECTIONS = {
     "seeds": "seed",
     "snapshots": "snapshot",
     "sources": "source",
+    "analyses": "analysis",
     "functions": "function",
     "tests": "test",
     "data_tests": "test",

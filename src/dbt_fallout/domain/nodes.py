@@ -77,8 +77,9 @@ class Use(Struct, frozen=True):
 
 
 ConsumerKind = Literal[
-    "test", "singular_test", "unit_test", "semantic_model", "metric", "config", "exposure"
-]
+    "test", "singular_test", "unit_test", "semantic_model", "metric", "config", "exposure",
+    "analysis", "hook",
+]  # fmt: skip
 
 
 class Consumer(Struct, frozen=True):
@@ -86,6 +87,7 @@ class Consumer(Struct, frozen=True):
 
     A singular test's uses have no columns: `Project.analysis` of its id binds its SQL.
     A `config` consumer is one setting of one model, such as `unique_key`, and has that name.
+    An analysis, or a hook such as `on-run-end`, counts only for a node that is gone.
     An exposure that lists its columns for a node has no column-less use of that node.
     """
 

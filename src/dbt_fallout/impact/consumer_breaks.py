@@ -23,6 +23,8 @@ _WORDS = {
     "metric": "the metric",
     "config": "the config",
     "exposure": "the exposure",
+    "analysis": "the analysis",
+    "hook": "the hook",
 }
 
 

@@ -1,6 +1,7 @@
 """Everything that names a node or its columns, and that nothing reads in turn."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 from dbt_fallout.artifacts.loose import as_dict
 from dbt_fallout.domain.nodes import Consumer, Use
@@ -11,6 +12,7 @@ from dbt_fallout.project.mentions import Mentions
 from dbt_fallout.project.package import KINDS, Definition, Entry
 from dbt_fallout.project.properties import described
 from dbt_fallout.project.readers import Readers, ref_names
+from dbt_fallout.project.scripts import scripts
 from dbt_fallout.project.unit_tests import unit_test
 
 _STANDING_ALONE = {
@@ -37,11 +39,17 @@ class Consumers:
             found = [each for entry in self._entries(unique_id) for each in self.declared_by(entry)]
             if definition := self._directory.definition(unique_id):
                 found += config_columns.settings(self._mentions, definition)
+            elif not unique_id.startswith("metric."):
+                found += self._scripts
             readers = self._readers.of(unique_id)
             found += [self._singular_test(reader) for reader in readers if reader.kind == "test"]
             using = {c.unique_id: c for c in found if any(use.node == unique_id for use in c.uses)}
             self._by_node[unique_id] = [using[key] for key in sorted(using)]
         return self._by_node[unique_id]
+
+    @cached_property
+    def _scripts(self) -> list[Consumer]:
+        return list(scripts(self._directory))
 
     def exposures(self) -> list[Consumer]:
         found = [each for entry in self._holding("!exposures") for each in self.declared_by(entry)]

@@ -56,7 +56,7 @@ class Layout(Struct, array_like=True):
 def lay_out(project: ProjectFile, paths: Iterable[str], ignore: str) -> Layout:
     layout = Layout()
     kinds: dict[str, list[str]] = {}
-    for path in _not_ignored(paths, ignore):
+    for path in not_ignored(paths, ignore):
         folder, _, file = path.rpartition("/")
         if folder not in kinds:
             places = _places(project, folder)
@@ -98,7 +98,7 @@ def _places(project: ProjectFile, folder: str) -> list[tuple[str, tuple[str, ...
     return found
 
 
-def _not_ignored(paths: Iterable[str], ignore: str) -> Iterable[str]:
+def not_ignored(paths: Iterable[str], ignore: str) -> Iterable[str]:
     lines = [line for line in ignore.splitlines() if line.strip() and not line.startswith("#")]
     if not lines:
         return paths
