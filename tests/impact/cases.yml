@@ -892,3 +892,10 @@
       select cid, count(*) as n, top, (select min(id) from @c) as low
       from @o, (select max(id) as top from @c) group by all
   changes: [a.top added, a.low added]
+
+- id: a-cycle-closed-by-a-comment
+  models:
+    a: select id from @o
+    b: select id from @a
+  edit: {a: "select id from @o -- depends_on: @b"}
+  breaks: ["a.(row-set) reference by "]

@@ -8,7 +8,7 @@ import pytest
 from dbt_fallout.domain.errors import FalloutError
 from dbt_fallout.domain.options import Options
 from dbt_fallout.project.workspace import Workspace
-from tests.support.revisions import built_model, short, write_build
+from tests.support.revisions import built_model, short, workspace, write_build
 from tests.support.shop import built_shop
 
 PUBLISHED = sorted((Path(__file__).resolve().parents[3] / "shared/artifacts").glob("*/"))
@@ -71,6 +71,26 @@ def test_the_state_of_an_incremental_table_is_no_change_but_an_edit_is(tmp_path)
     other = opened.other_build(build("prod", "where id > 0", 2))
 
     assert short(opened.current().edited_since(other)) == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("code", "compiled", "differs"),
+    [
+        ("select {{ var('n') }} as n", "select 7 as n", False),
+        ("select {{ var('n') }} as n", "select 5 as n", True),
+        ("select {{ var('n') + 1 }} as n", "select 6 as n", True),
+        ("select {{ var('n') }}, '{{ target.name }}'", "select 7, 'prod'", False),
+        ("select {{ var('n') }}, '{{ target.name }}'", "select 5, 'prod'", True),
+    ],
+)
+def test_another_builds_sql_shows_which_vars_it_had(tmp_path, code, compiled, differs):
+    (tmp_path / "models").mkdir()
+    (tmp_path / "models/a.sql").write_text(code, encoding="utf-8")
+    (tmp_path / "dbt_project.yml").write_text("{name: shop, vars: {n: 7}}", encoding="utf-8")
+    opened = workspace(tmp_path, [built_model("a", code)])
+    other = opened.other_build(write_build(tmp_path / "prod", [built_model("a", code, compiled)]))
+
+    assert bool(opened.current().edited_since(other)) == differs
 
 
 @pytest.mark.parametrize("folder", PUBLISHED, ids=lambda folder: folder.name)

@@ -382,6 +382,31 @@ def test_a_vars_numeric_keys_and_dates_are_those_of_dbt(tmp_path):
             assert project.queries.rendered(definition).sql == "select 5, 6, 2020"
 
 
+def test_dbts_sql_does_not_hide_that_a_var_is_gone(tmp_path):
+    files = {"models/a.sql": "select {{ var('n') }} as x"}
+    opened = workspace(tmp_path, [built_model("a", files["models/a.sql"], "select 1 as x")])
+    (tmp_path / "dbt_project.yml").write_text("name: shop", encoding="utf-8")
+    base = opened.at(tree(files | {"dbt_project.yml": "{name: shop, vars: {n: 1}}"}))
+    head = opened.at(tree(files))
+
+    assert head.queries.rendered(head.directory.definition("model.shop.a")).route == "compiled"
+    assert short(head.edited_since(base)) == ["a"]
+    assert "needs the var n" in head.analysis("model.shop.a").opacity.detail
+
+
+def test_a_local_packages_macro_has_branches_too(tmp_path):
+    macro = "{% macro half(x) %}{{ x }}{% if target.name == 'prod' %} / 2{% endif %}{% endmacro %}"
+    head = workspace(tmp_path).at(tree(BASE | {"lib/macros/l.sql": macro}))
+    assert list(head.untaken_branches("model.shop.c")) == ["target.name == 'prod'"]
+
+
+def test_spelling_out_the_default_strategy_is_no_change(tmp_path):
+    text = "{{ config(materialized='incremental'%s) }} select 1 as x"
+    spelled = {"models/a.sql": text % ", incremental_strategy='delete+insert'"}
+    base, head, _ = compared(tmp_path, {"models/a.sql": text % ""}, spelled)
+    assert base.analysis("model.shop.a").steps == head.analysis("model.shop.a").steps
+
+
 def test_hooks_are_read_through_their_macros(tmp_path):
     files = {
         "macros/m.sql": "{% macro tidy(table) %}delete from {{ table }}{% endmacro %}",

@@ -37,6 +37,11 @@ class Settings(Struct, frozen=True):
     cli_vars: dict[str, Any]
     dispatch: dict[str, tuple[str, ...]]
     quoting: dict[str, bool]
+    local_packages: tuple[str, ...] = ()
+    """Those whose files the revision holds, so that a commit can edit them."""
+
+    def is_own(self, package: str, caller: Node) -> bool:
+        return package in (self.project, caller.package, *self.local_packages)
 
 
 class Template(Struct, frozen=True):

@@ -26,9 +26,10 @@ def broken_sql(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
     found = [(problem, "") for problem in new_problems(walk, old, delta.new.analysis)]
     if old and (lost_input or old is not delta.new.analysis) and not found:
         found = list(in_other_branches(walk, node.unique_id))
-    gained = set(delta.new.analysis.parents) - set(old.parents if old else ())
-    if gained and walk.is_in_a_cycle(node.unique_id):
-        found.append((Problem("missing_node", min(gained), "depends on itself"), ""))
+    if walk.is_in_a_cycle(node.unique_id):
+        earlier = walk.base.parents(node.unique_id) if old else ()
+        if gained := set(walk.head.parents(node.unique_id)).difference(earlier):
+            found.append((Problem("missing_node", min(gained), "depends on itself"), ""))
     for problem, condition in found:
         own = blame_own_edit(ledger, delta, problem)
         causes = sorted(blame_parents(ledger, parents, problem)) or own[:1]

@@ -137,6 +137,10 @@ class Manifest:
     def compiled(self, unique_id: str) -> Compiled | None:
         return _compiled(self.resource(unique_id))
 
+    def as_built(self, unique_id: str) -> Compiled | None:
+        """`compiled`, for which no other build stands in."""
+        return self.compiled(unique_id)
+
     def all_compiled(self) -> Iterable[tuple[str, Compiled]]:
         for unique_id in self.index.compiled:
             if compiled := _compiled(self.read(unique_id, Resource)):

@@ -47,6 +47,7 @@ class Directory:
         self._enabled: dict[Definition, bool] = {}
         self._definitions: dict[str, Definition | None] = {}
         self._nodes: dict[str, Node] = {}
+        self._stored_as: dict[str, dict[str, list[Node]]] = {}
         self._declared: dict[Definition, Rendered] = {}
         self._resolved: dict[tuple[str, Reference], str] = {}
 
@@ -198,6 +199,18 @@ class Directory:
 
     def at(self, database: str | None, schema: str | None, identifier: str) -> list[Node]:
         """The nodes stored under this name, sources last. A part that is None matches any."""
+        if identifier not in self._stored_as:
+            by_schema: dict[str, list[Node]] = {}
+            for node in self._called_in_the_warehouse(identifier):
+                by_schema.setdefault((node.relation.schema or "").lower(), []).append(node)
+            self._stored_as[identifier] = by_schema
+        by_schema = self._stored_as[identifier]
+        schemas = (schema.lower(), "") if schema else by_schema
+        found = (node for each in schemas for node in by_schema.get(each, ()))
+        here = (node for node in found if _is_in(node.relation, database))
+        return sorted(here, key=lambda node: node.unique_id)
+
+    def _called_in_the_warehouse(self, identifier: str) -> list[Node]:
         lower = identifier.lower()
         ids = list(self.manifest.index.aliases.get(lower, ()))
         for package in self.packages.by_name.values():
@@ -205,7 +218,7 @@ class Directory:
                 found = (*package.named(name), *package.tables(name))
                 ids += [definition.unique_id for definition in found if definition.kind != "test"]
         nodes = [self.node(each) for each in sorted(set(ids)) if self.definition(each)]
-        return [node for node in nodes if _is_at(node.relation, database, schema, lower)]
+        return [node for node in nodes if _is_stored_as(node.relation, lower)]
 
     def template(self, definition: Definition, node: Node) -> Template:
         config = self.configs.outside_code(definition)
@@ -314,9 +327,9 @@ def _imagined(unique_id: str) -> Definition:
     return Definition(unique_id, kind, package, table, "", (package, name), scope)
 
 
-def _is_at(relation: Relation, database: str | None, schema: str | None, identifier: str) -> bool:
-    def same(wanted: str | None, actual: str | None) -> bool:
-        return not wanted or not actual or wanted.lower() == actual.lower()
+def _is_stored_as(relation: Relation, identifier: str) -> bool:
+    return relation.identifier.lower() == identifier and "__dbt__cte__" not in relation.rendered
 
-    stored = relation.identifier.lower() == identifier and "__dbt__cte__" not in relation.rendered
-    return stored and same(schema, relation.schema) and same(database, relation.database)
+
+def _is_in(relation: Relation, database: str | None) -> bool:
+    return not database or not relation.database or database.lower() == relation.database.lower()

@@ -19,6 +19,7 @@ from dbt_fallout.project.shared import Shared
 from dbt_fallout.project.word_index import WordIndex
 from dbt_fallout.templating.macros import parse_macros, snapshot_blocks
 
+_Key = tuple[str, str | None, str]
 _DOCS_BLOCK = re.compile(r"\{%-?\s*docs\s+(\w+)\s*-?%\}(.*)", re.S)
 _DOCS_END = re.compile(r"\{%-?\s*enddocs\s*-?%\}")
 
@@ -41,6 +42,8 @@ class FilePackage:
         self._texts: dict[str, str] = {}
         self._entries: dict[str, list[Entry]] = {}
         self._unpacked: dict[tuple[str, int], tuple[Item, Entry]] = {}
+        self._by_name: dict[str, dict[_Key, Entry]] = {}
+        self._tables: dict[str, list[Definition]] = {}
         self._marked: dict[str, set[str]] = {}
         self._at: dict[str, list[Definition]] = {}
         self._property_files: dict[str, PropertyFile] = {}
@@ -162,10 +165,12 @@ class FilePackage:
         return found
 
     def tables(self, name: str) -> Sequence[Definition]:
-        if not self.may_describe(name, "!sources"):
-            return []
-        tables = map(self.table_of, self.entries(words.defines(name)))
-        return [table for table in tables if table and table.name == name]
+        if name not in self._tables:
+            entries = (
+                self.entries(words.defines(name)) if self.may_describe(name, "!sources") else ()
+            )
+            self._tables[name] = [t for t in map(self.table_of, entries) if t and t.name == name]
+        return self._tables[name]
 
     def table_of(self, entry: Entry) -> Definition | None:
         source = as_dict(entry.data.get("source"))
@@ -253,13 +258,17 @@ class FilePackage:
         return [*self._index.holding(words.defines(name), self.tree.files()), *self._oddly_named]
 
     def entry(self, definition: Definition) -> Entry | None:
-        for entry in self.entries(words.defines(definition.name)):
-            if entry.section != SECTIONS[definition.kind]:
-                continue
-            scope = self.name_in(as_dict(entry.data.get("source"))) if definition.scope else None
-            if (self.name_in(entry.data), scope) == (definition.name, definition.scope):
-                return entry
-        return None
+        word = words.defines(definition.name)
+        if word not in self._by_name:
+            self._by_name[word] = {self._key(e): e for e in reversed(self.entries(word))}
+        return self._by_name[word].get(
+            (SECTIONS[definition.kind], definition.scope, definition.name)
+        )
+
+    def _key(self, entry: Entry) -> _Key:
+        is_table = entry.section == "sources"
+        scope = self.name_in(as_dict(entry.data.get("source"))) if is_table else None
+        return entry.section, scope, self.name_in(entry.data)
 
     def code(self, definition: Definition) -> Code:
         if definition.kind == "snapshot":

@@ -51,6 +51,10 @@ class OtherManifest(Manifest):
                 own is None or same_route is None or self._follows_environment(resource.code)
             ):
                 return same_route
+        return self.as_built(unique_id)
+
+    def as_built(self, unique_id: str) -> Compiled | None:
+        own = super().compiled(unique_id)
         return replace(own, compiled_code=self._moved(unique_id, own)) if own else None
 
     def all_compiled(self) -> Iterable[tuple[str, Compiled]]:

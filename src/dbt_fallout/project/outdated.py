@@ -43,6 +43,8 @@ def doubts(
             differs = any(before[part] != after[part] for part in before.keys() & after.keys())
             if differs and base.sources.content(old) == head.sources.content(new):
                 found[unique_id] = _ELSEWHERE, digest(after)
+        elif new.kind in ("model", "snapshot") and (lost := _lost_var(base, old, head, new)):
+            found[unique_id] = lost, ""
         elif new.kind in ("model", "snapshot") and (inputs := _other_inputs(base, old, head, new)):
             found[unique_id] = _SAME_SQL, inputs
     return found
@@ -82,6 +84,18 @@ def _pointer(side: "Revision", source: Definition) -> dict[str, str]:
     written = side.directory.relations.written(source)
     texts = {key: str(text) for key, text in written.items() if _BY_ENVIRONMENT.search(str(text))}
     return {key: code_digest(text) for key, text in texts.items()}
+
+
+def _lost_var(
+    base: "Revision", old: Definition, head: "Revision", new: Definition
+) -> Opacity | None:
+    """dbt's SQL may predate the removal of a var, which it does not record."""
+    if head.queries.rendered(new).route != "compiled":
+        return None
+    before, after = base.queries.template(old), head.queries.template(new)
+    if before.text != after.text or base.queries.source.unset_var(before):
+        return None
+    return head.queries.source.unset_var(after)
 
 
 def _other_inputs(base: "Revision", old: Definition, head: "Revision", new: Definition) -> str:

@@ -69,7 +69,8 @@ class Packages:
                 self._add_installed(tree)
         self._add_built(manifest)
         projects = {name: package.project for name, package in self.by_name.items()}
-        self.settings: Settings = environment.settings(self.root.project, projects)
+        settings = environment.settings(self.root.project, projects)
+        self.settings: Settings = replace(settings, local_packages=tuple(sorted(self.in_revision)))
         if like:
             self.settings = replace(like.settings, project=self.settings.project)
         self.values = Values(self.settings, shared.cache)

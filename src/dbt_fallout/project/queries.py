@@ -32,6 +32,11 @@ _OPTIONS_OF = {
     "microbatch": ("event_time", "begin", "batch_size", "parents' event_time"),
     "insert_overwrite": ("partition_by", "partitioned_by", "partitions"),
 }
+_DEFAULT_STRATEGIES = {
+    **dict.fromkeys(("bigquery", "databricks", "snowflake"), "merge"),
+    **dict.fromkeys(("duckdb", "postgres", "redshift"), "delete+insert"),
+    **dict.fromkeys(("spark", "trino"), "append"),
+}
 _CONFIG_READ = re.compile(r"""config\.(?:meta_)?get\(\s*["'](\w+)""")
 PYTHON = Opacity("unresolved", "python_model", "it is a Python model")
 FOREIGN = Opacity("no_column_info", "other", "it belongs to another dbt project")
@@ -91,7 +96,7 @@ class Queries:
         if compiled is None or (text and (directory.packages.renders or "is_incremental" in text)):
             rendered = self.source.get(self.template(definition))
             if directory.packages.renders:
-                return rendered
+                return self._with_its_own_vars(definition, rendered)
             if compiled and rendered.sql and _is_other_code(rendered, compiled.compiled_code):
                 return Rendered(compiled.compiled_code, parents=parents, route="compiled")
             if rendered.sql and rendered.route != "compiled":
@@ -99,6 +104,18 @@ class Queries:
             if compiled is None or rendered.sql:
                 return replace(rendered, parents=parents)
         return Rendered(compiled.compiled_code, parents=parents, route="compiled")
+
+    def _with_its_own_vars(self, definition: Definition, rendered: Rendered) -> Rendered:
+        """A build does not record its vars. Only its SQL shows where they were not ours."""
+        built = self._directory.manifest.as_built(definition.unique_id)
+        if built is None or rendered.route != "rendered" or is_stub(built.compiled_code):
+            return rendered
+        template, sql = self.template(definition), built.compiled_code
+        if not self.source.had_other_vars(template, sql):
+            return rendered
+        if rendered.incremental_sql and template.node.relation.rendered in sql:
+            return replace(rendered, incremental_sql=sql, route="compiled")
+        return replace(rendered, sql=sql, route="compiled")
 
     def _python(self, definition: Definition, text: str) -> Rendered:
         from dbt_fallout.artifacts.python_models import read_python
@@ -167,6 +184,8 @@ class Queries:
             # A manifest spells the date that batches begin on with a time, and YAML does not.
             begin = (as_text(config.get("begin")) or "")[:10]
             config = config | {"begin": begin, "parents' event_time": sorted(filter(None, times))}
+        if strategy == _DEFAULT_STRATEGIES.get(self.dialect, "default"):
+            config = config | {"incremental_strategy": None}
         options = _options(config, _INCREMENTAL_OPTIONS + _OPTIONS_OF.get(str(strategy), ()))
         keys = tuple(texts(config.get("unique_key")))
         return Incremental(rendered.incremental_sql, keys, options)

@@ -27,6 +27,7 @@ from dbt_fallout.project.rendering_branches import (
 from dbt_fallout.project.rendering_cache import Renderings
 from dbt_fallout.project.rendering_evidence import Evidence
 from dbt_fallout.project.rendering_trust import Trust
+from dbt_fallout.templating.agreement import agreement
 from dbt_fallout.templating.closure import closure
 from dbt_fallout.templating.dbt_sql import is_stub, relocated, unwrapped
 from dbt_fallout.templating.facts import Facts
@@ -42,6 +43,7 @@ _SETS_CONFIG = re.compile(r"\bconfig\s*(\(|\.set\b)|set_sql_header")
 _ASKS = re.compile(
     r"run_query|statement\s*\(|adapter\s*\.\s*(?!dispatch|quote|type)|get_columns_in"
 )
+_READS_ENVIRONMENT = re.compile(r"\btarget\s*[.\[]|env_var|this\s*\.")
 _COMPILE = "Run `dbt compile`, or pass --compile."
 _REMEDIES = {
     "warehouse": _COMPILE,
@@ -132,6 +134,25 @@ class SqlSource:
         if not (outcome.failure and outcome.failure.cause == "limit"):
             outcome = self._renderings.render(template, frozenset({REHEARSAL}))
         return code, rehearsed_inputs(template, outcome, used, self._parents(template, outcome))
+
+    def had_other_vars(self, template: Template, compiled: str) -> bool:
+        """Whether a var, and not the environment, explains how dbt's SQL differs from ours."""
+        outcome = self._renderings.render(template)
+        if outcome.failure or "warehouse" in outcome.influences:
+            return False
+        used = closure(template.text, template.node.package, self._facts)
+        found = agreement(outcome, compiled, template.node) if used.vars else None
+        if found is None or found.kind in ("same", "incremental", "relations"):
+            return False
+        texts = (template.text, *(macro.source for macro in used.macros), repr(used.vars))
+        if found.kind != "volatile" and not any(map(_READS_ENVIRONMENT.search, texts)):
+            return True
+        values = sql_tokens(" ".join(str(value) for _, (value,) in used.vars).replace("'", " "))
+        return not set(values).isdisjoint(re.findall(r"\w+", found.ours.lower()))
+
+    def unset_var(self, template: Template) -> Opacity | None:
+        failure = self._renderings.render(template).failure
+        return _opacity(failure) if failure and failure.cause == "var" else None
 
     def when(self, template: Template, condition: str) -> Rendered:
         """`get`, with one of its `untaken` conditions decided the other way."""

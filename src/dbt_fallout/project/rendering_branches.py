@@ -120,7 +120,7 @@ def hidden_code(template: Template, facts: Facts) -> str:
     """A digest of the conditional code of a template and its macros; empty if there is none."""
     package = template.node.package
     used = closure(template.text, package, facts).macros
-    own = (macro for macro in used if macro.package in (package, facts.settings.project))
+    own = (macro for macro in used if facts.settings.is_own(macro.package, template.node))
     hiding = {macro.name: code for macro in own if (code := _conditional_code(macro.source))}
     # An implementation is called by the name that dispatches to it.
     called = [name.rpartition("__")[2] for name in hiding]

@@ -38,7 +38,7 @@ class Renderings:
     def _environment(self) -> str:
         settings = self.facts.settings
         fixed = (settings.project, settings.adapter, settings.dbt_version, settings.quoting)
-        return digest(fixed, dt.date.today().year)
+        return digest(fixed, settings.local_packages, dt.date.today().year)
 
     def _outcome(self, template: Template, flipped: frozenset[str] | None) -> Outcome:
         if plain := render_plain(template.text, template.node, self.facts):

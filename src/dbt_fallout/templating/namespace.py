@@ -47,7 +47,7 @@ class BoundMacro(Traceable):
             run.influences.add("warehouse")
             return stand_ins.SPINE_ROWS
         if self._function is None:
-            own = macro.package in (run.settings.project, run.node.package)
+            own = run.settings.is_own(macro.package, run.node)
             code = compiled(macro.source, followed=own, macro=macro.name)
             self._function = code.macro(self._names)
         parameters = self._function.arguments

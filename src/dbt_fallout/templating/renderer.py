@@ -1,6 +1,7 @@
 """Renders one node's template with Jinja, as dbt would."""
 
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 import jinja2
@@ -122,6 +123,7 @@ def _influences(runs: Iterable[Run], sql: str) -> tuple[tuple[str, ...], tuple[s
     """A setting that is only printed can explain a difference just where it stands."""
     influences: set[str] = set()
     printed: set[str] = set()
+    stands_in_it = cache(sql.__contains__)
     for run in runs:
         influences |= run.influences
         if any(
@@ -130,7 +132,7 @@ def _influences(runs: Iterable[Run], sql: str) -> tuple[tuple[str, ...], tuple[s
             influences.add("settings")
         for value in run.values:
             is_scalar = isinstance(value, str | int | float) and not isinstance(value, bool)
-            if is_scalar and str(value) and str(value) in sql:
+            if is_scalar and str(value) and stands_in_it(str(value)):
                 printed.add("".join([str(value), ""]))
             else:
                 influences.add("settings")
