@@ -407,6 +407,23 @@ def test_spelling_out_the_default_strategy_is_no_change(tmp_path):
     assert base.analysis("model.shop.a").steps == head.analysis("model.shop.a").steps
 
 
+@pytest.mark.parametrize(
+    ("text", "edited"),
+    [
+        ("select {{ 2 }} as x", ["a"]),
+        ("{{ config(tags='t') }} select {{ 1 }} as x", ["a", "g"]),
+        ("select {{ 1 }} as x from {{ ref('b') }}", ["a", "g"]),
+    ],
+)
+def test_a_reader_of_the_graph_is_edited_only_by_what_shows_in_it(tmp_path, text, edited):
+    files = {
+        "models/a.sql": "select {{ 1 }} as x",
+        "models/b.sql": "select 1 as x",
+        "models/g.sql": "select {{ graph.nodes | length if execute }} as x",
+    }
+    assert compared(tmp_path, files, {"models/a.sql": text})[2] == edited
+
+
 def test_hooks_are_read_through_their_macros(tmp_path):
     files = {
         "macros/m.sql": "{% macro tidy(table) %}delete from {{ table }}{% endmacro %}",

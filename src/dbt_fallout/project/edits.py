@@ -31,6 +31,7 @@ class Edits:
         """The nodes whose code may use one of them."""
         self._touched: set[Definition] = set()
         self._describes_differently = False
+        self._with_other_jinja: set[str] = set()
 
     def nodes(self) -> set[str]:
         base, head = (side.directory.packages for side in self._sides)
@@ -48,7 +49,7 @@ class Edits:
         self._compare_configs(used)
         self._follow_refs()
         self._follow_event_times()
-        if self._describes_differently:
+        if self._describes_differently or self._jinja_shows_in_graph():
             self._follow({"graph"}, macros_differ=False)
         return self._ids
 
@@ -77,11 +78,19 @@ class Edits:
                 elif role:
                     self._add(side, package.defined_in(path))
             if _config_text(before, path) != _config_text(after, path):
-                self._describes_differently = True
+                defined = (*before.defined_in(path), *after.defined_in(path))
+                self._with_other_jinja.update(definition.unique_id for definition in defined)
         if before.macros_digest != after.macros_digest:
             differing_macros = {(m.name, m.source) for m in before.macros()}
             differing_macros ^= {(m.name, m.source) for m in after.macros()}
             self._words.update(word for name, _ in differing_macros for word in called_as(name))
+
+    def _jinja_shows_in_graph(self) -> bool:
+        usage = self._sides[1].directory.usage
+        if not self._with_other_jinja or not usage.users(usage.leading_to({"graph"})):
+            return False
+        base, head = self._sides
+        return any(_in_graph(base, n) != _in_graph(head, n) for n in sorted(self._with_other_jinja))
 
     def _compare_yaml(self, before: FilePackage, after: FilePackage, path: str) -> None:
         """An entry that only moved within its file has not changed."""
@@ -241,6 +250,15 @@ def _frame(side: "Revision") -> object:
     packages = side.directory.packages
     settings = packages.settings
     return settings.project, settings.dispatch, settings.quoting, set(packages.by_name)
+
+
+def _in_graph(side: "Revision", unique_id: str) -> str:
+    directory = side.directory
+    if (definition := directory.definition(unique_id)) is None:
+        return ""
+    return digest(
+        directory.configs.resolved(definition), sorted(directory.declared_parents(definition))
+    )
 
 
 def _config_text(package: FilePackage, path: str) -> list[str]:
