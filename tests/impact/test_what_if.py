@@ -36,6 +36,8 @@ def what_if(project, *texts):
         ("a.note=added", "added", [], []),
         ("o.amount", "logic_changed", ["d.total"], []),
         ("raw.events.kind", "logic_changed", ["kinds.kind"], []),
+        ("raw.events.note=added", "added", [], []),
+        ("raw.events.kind=renamed:sort", "renamed", ["kinds.kind"], ["kinds"]),
         ("raw.events.kind=removed", "removed", ["kinds.kind"], ["kinds"]),
     ],
 )

@@ -59,6 +59,14 @@ def suppose(
         if (analysis := project.analysis(node)).opacity or not analysis.steps
     }
     base = project.assuming(planless) if planless else project
+    # Among unnamed columns, a new name would pass for one that was there all along.
+    if lacking := {
+        node: _lacking(base.analysis(node), names)
+        for node, own in by_node.items()
+        if (names := [name for change in own if (name := _new_name(change))])
+        and base.analysis(node).shape.completeness == "open"
+    }:
+        base = base.assuming(lacking)
     supposed: dict[str, Analysis] = {}
     # One supposed node may read another, so each is bound again with the others in place.
     for _ in range(len(by_node)):
@@ -72,6 +80,15 @@ def suppose(
     return compare(base, base.assuming(supposed), is_critical, supposed=columns)
 
 
+def _new_name(change: WhatIf) -> str | None:
+    return {"added": change.column, "renamed": change.to}.get(change.kind)
+
+
+def _lacking(analysis: Analysis, names: list[str]) -> Analysis:
+    excluded = {*analysis.shape.excluded, *names} - set(analysis.shape.columns)
+    return replace(analysis, shape=replace(analysis.shape, excluded=tuple(sorted(excluded))))
+
+
 def _changed(project: Project, analysis: Analysis, changes: list[WhatIf]) -> Analysis:
     steps, outputs, shape = list(analysis.steps), list(analysis.outputs), analysis.shape
     excluded = set(shape.excluded)
@@ -82,13 +99,7 @@ def _changed(project: Project, analysis: Analysis, changes: list[WhatIf]) -> Ana
 
     for change in changes:
         current = [output.name for output in outputs]
-        fresh = (
-            change.column
-            if change.kind == "added"
-            else change.to
-            if change.kind == "renamed"
-            else None
-        )
+        fresh = _new_name(change)
         if fresh in current:
             node = project.node(change.node)
             raise FalloutError(
