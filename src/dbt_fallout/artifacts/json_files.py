@@ -44,10 +44,22 @@ class JsonFile:
         self.path = path
         self.remedy = remedy
         self._data = data
+        self._held_at = ""
         self.in_memory = data is not None
+
+    def hold(self) -> None:
+        """From now on it is the file as it is now."""
+        if self._data is None:
+            try:
+                with open(self.path, "rb") as file:
+                    self._held_at, self._data = _stamp(os.fstat(file.fileno())), file.read()
+            except OSError as error:
+                raise self._unreadable(error) from None
 
     def stamp(self) -> str:
         """Changes whenever the file is written."""
+        if self._held_at and not self.in_memory:
+            return self._held_at
         if self._data is not None:
             import hashlib
 

@@ -20,3 +20,5 @@ class Options(NamedTuple):
     cache: bool = True
     manifest_optional: bool = False
     """Whether to work from the project's files alone if no manifest can be had."""
+    holds_artifacts: bool = False
+    """Whether to keep them in memory, and so go on answering while dbt rewrites them."""

@@ -124,7 +124,10 @@ class Workspace:
 
     @cached_property
     def _files(self) -> artifact_files.Artifacts:
-        return artifact_files.artifacts_at(self._places, self.options.artifacts)
+        files = artifact_files.artifacts_at(self._places, self.options.artifacts)
+        for file in filter(None, files) if self.options.holds_artifacts else ():
+            file.hold()
+        return files
 
     @cached_property
     def _manifest(self) -> Manifest:

@@ -92,7 +92,7 @@ class Live:
         self._tell(f"Keeping the last good graph. {self.error}")
 
     def _read(self) -> None:
-        opened = Opened(self._options)
+        opened = Opened(self._options._replace(holds_artifacts=True))
         # Closing saves the cache, which the next reading needs. The project still answers after it.
         with opened.workspace:
             paths = _watched(opened)
@@ -104,7 +104,7 @@ class Live:
             self._tell_once(note)
 
     def _picture(self, opened: Opened) -> tuple[Graph, Entry | None]:
-        # Also read under an overlay: it must still answer once dbt starts to rewrite its files.
+        # Also read under an overlay: what-ifs are answered from it.
         graph = pictured(opened.project, opened.policy)
         if self._span.base is None:
             return graph, None
