@@ -41,9 +41,9 @@ def ratios(
     yield _heading(bench, title, list(bench.edits))
     rows = [
         Row(ODS_IMPACT, bench.ods_impact, prepare=bench.ods_impact),
-        Row(CHECK, bench.check, ODS_IMPACT, 0.2, 150, prepare=bench.check_cold),
-        Row("check, manifest rewritten", bench.check_after_dbt, ODS_IMPACT, 0.3),
         Row("check, no cache", bench.check_cold, ODS_IMPACT, 0.6),
+        Row(CHECK, bench.check, ODS_IMPACT, 0.2, 150),
+        Row("check, manifest rewritten", bench.check_after_dbt, ODS_IMPACT, 0.3),
         Row(PYTHON, bench.python),
         Row("check, no dbt file", bench.check_other_file, PYTHON, 5),
         Row(ODS_GRAPH, bench.ods_graph),
@@ -65,16 +65,17 @@ def scaling(table: Table, scratch: Path, models: int, gated: bool) -> Iterator[s
     """A tenth, once, five and ten times the size. Only the first three have a target."""
     sizes = {models // 10: None, models: 1.3, models * 5: 2, models * 10: None}
     smallest = f"{CHECK}, {models // 10:,} models"
+    benches, rows = [], []
     for size, most in sizes.items():
         bench = generated(scratch, "layered", size)
+        benches.append(bench)
         yield _heading(bench, f"{size:,} models")
-        name = f"{CHECK}, {size:,} models"
-        yield table.measure(
-            [
-                Row(f"check, no cache, {size:,} models", bench.check_cold),
-                Row(name, bench.check, smallest, most if gated else None),
-            ]
-        )
+        rows += [
+            Row(f"check, no cache, {size:,} models", bench.check_cold),
+            Row(f"{CHECK}, {size:,} models", bench.check, smallest, most if gated else None),
+        ]
+    yield table.measure(rows)
+    for bench in benches:
         shutil.rmtree(bench.project.parent)
 
 

@@ -29,13 +29,21 @@ class Table:
         self.missed: list[str] = []
 
     def measure(self, rows: list[Row]) -> str:
-        """Later rows, in later calls too, may be held against earlier ones."""
-        lines = []
+        """Later rows, in later calls too, may be held against earlier ones.
+
+        The rows take turns, so that a machine whose speed drifts slows them alike.
+        """
         for row in rows:
             if row.prepare:
                 row.prepare()
-            timing = typical([row.run() for _ in range(1 if row.once else self.runs)])
-            self.timings[row.name] = timing
+        runs: dict[str, list[Timing]] = {row.name: [] for row in rows}
+        for turn in range(self.runs):
+            for row in rows:
+                if not (row.once and turn):
+                    runs[row.name].append(row.run())
+        lines = []
+        for row in rows:
+            timing = self.timings[row.name] = typical(runs[row.name])
             lines.append([row.name, *timing, *self._verdict(row, timing)])
         return tabulate(lines, HEADERS, floatfmt=("", ".3f", ".3f", ".0f", "", ".2f"))
 
