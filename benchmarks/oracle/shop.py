@@ -141,7 +141,10 @@ def _probes(manifest: dict) -> Iterator[Probe]:
     by_call = {_call(node): node for node in nodes.values()}
     for test in manifest["unit_tests"].values():
         fixtures = [(by_call[f"{{{{ {one['input']} }}}}"], one) for one in test["given"]]
-        fixtures.append((nodes[test["depends_on"]["nodes"][0]], test["expect"]))
+        tested = nodes[test["depends_on"]["nodes"][0]]
+        given = frozenset(_name(node) for node, _ in fixtures)
+        yield Probe((test["name"],), f"from {_relation(tested)}", given=(_name(tested), given))
+        fixtures.append((tested, test["expect"]))
         for node, fixture in fixtures:
             yield _naming((test["name"],), list(fixture["rows"][0]), node)
 

@@ -30,6 +30,8 @@ class Probe:
     sql: str
     contract: dict[str, str] | None = None
     """The names and types that the SQL must give."""
+    given: tuple[str, frozenset[str]] | None = None
+    """For a unit test: its model, and the only models that this may read."""
 
 
 @dataclass

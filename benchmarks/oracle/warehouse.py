@@ -106,6 +106,11 @@ class Warehouse:
             if self._blocked(probe.sql, version, built):
                 built.untried.update(probe.names)
                 continue
+            if probe.given and probe.given[0] in version:
+                model, given = probe.given
+                if lacking := sorted(set(self.subject.parents(version[model])) - given):
+                    built.refused.append((probe, f"it is not given {lacking}"))
+                    continue
             try:
                 found = dict(describe(self.connection, probe.sql))
             except duckdb.Error as error:
