@@ -424,6 +424,17 @@ def test_a_reader_of_the_graph_is_edited_only_by_what_shows_in_it(tmp_path, text
     assert compared(tmp_path, files, {"models/a.sql": text})[2] == edited
 
 
+@pytest.mark.parametrize(("taken", "problems"), [("false", 0), ("true", 1)])
+def test_a_model_that_cannot_be_rendered_may_name_a_disabled_one(tmp_path, taken, problems):
+    files = {
+        "models/off.sql": "{{ config(enabled=false) }} select 1 as x",
+        "models/a.sql": "{% do run_query('select 1') %} select 1"
+        f"{{% if {taken} %}} from {{{{ ref('off') }}}} {{% endif %}}",
+    }
+    analysis = workspace(tmp_path).at(tree(files)).analysis("model.shop.a")
+    assert (bool(analysis.opacity), len(analysis.problems)) == (True, problems)
+
+
 def test_hooks_are_read_through_their_macros(tmp_path):
     files = {
         "macros/m.sql": "{% macro tidy(table) %}delete from {{ table }}{% endmacro %}",

@@ -139,3 +139,5 @@ class Rendered(Struct, frozen=True):
     """`rendered`, or `compiled` where it is dbt's own SQL."""
     asked: Asked | None = None
     """For dbt's own SQL."""
+    unreached: tuple[str, ...] = ()
+    """The ids of those `parents` that its text names, perhaps in a branch that is not taken."""

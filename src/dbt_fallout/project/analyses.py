@@ -193,6 +193,8 @@ class Analyses:
                 at = (rendered.sql or "").find(node.relation.rendered)
                 line = (rendered.sql or "").count("\n", 0, at) + 1 if at >= 0 else None
                 disabled = bool(self._directory.defined(node.unique_id))
+                if disabled and node.unique_id in rendered.unreached:
+                    continue
                 state = "is disabled" if disabled else "does not exist"
                 message = f"reads {node.name}, which {state}"
                 problems.append(Problem("missing_node", node.unique_id, message, line, disabled))

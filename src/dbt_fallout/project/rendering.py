@@ -84,7 +84,9 @@ class SqlSource:
     def _get(self, template: Template) -> Rendered:
         outcome = self._renderings.render(template)
         if outcome.failure:
-            return self._from_dbt(template, outcome, _opacity(outcome.failure))
+            rendered = self._from_dbt(template, outcome, _opacity(outcome.failure))
+            named = (node.unique_id for node in rendered.parents if node not in outcome.parents)
+            return replace(rendered, unreached=tuple(named))
         if difference := self._trust.disagreement(template, outcome):
             detail = f"our rendering of it differs from dbt's ({difference.describe()})"
             return self._from_dbt(
