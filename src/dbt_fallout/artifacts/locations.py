@@ -8,14 +8,9 @@ from typing import Any
 from dbt_fallout.artifacts.loose import as_dict, as_text
 from dbt_fallout.artifacts.text import decode
 from dbt_fallout.domain.errors import FalloutError
-from dbt_fallout.domain.options import Options
+from dbt_fallout.domain.options import Options, dbt_variable
 
 Render = Callable[[str], str | None]
-
-
-def dbt_variable(name: str) -> str | None:
-    """One of dbt's environment variables, under its new prefix or its old one."""
-    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}") or None
 
 
 def target_dir(options: Options, project_dir: Path | None, render: Render | None = None) -> Path:

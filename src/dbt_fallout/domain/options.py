@@ -1,5 +1,6 @@
 """How the user pointed at a project. Imported on the hook's fastest path, so it stays light."""
 
+import os
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -22,3 +23,8 @@ class Options(NamedTuple):
     """Whether to work from the project's files alone if no manifest can be had."""
     holds_artifacts: bool = False
     """Whether to keep them in memory, and so go on answering while dbt rewrites them."""
+
+
+def dbt_variable(name: str) -> str | None:
+    """One of dbt's environment variables, under its new prefix or its old one."""
+    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}") or None

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from dbt_fallout.domain.errors import FalloutError
-from dbt_fallout.domain.options import Options
+from dbt_fallout.domain.options import Options, dbt_variable
 from dbt_fallout.git.disk import INSTALLED, checkout_of, read_file
 from dbt_fallout.project.footprint import (
     PACKAGE_FILES,
@@ -114,10 +114,6 @@ def has_manifest(folder: Path) -> bool:
 def target_of(folder: Path) -> Path:
     """Where dbt writes, as far as can be told without rendering the project's settings."""
     return folder / (dbt_variable("TARGET_PATH") or footprint_of(folder).target_path)
-
-
-def dbt_variable(name: str) -> str | None:
-    return os.environ.get(f"DBT_ENGINE_{name}") or os.environ.get(f"DBT_{name}")
 
 
 def _stand_in(package: Path) -> Path | None:

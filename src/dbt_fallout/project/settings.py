@@ -9,6 +9,7 @@ from dbt_fallout.artifacts import locations
 from dbt_fallout.artifacts.manifest import ManifestIndex
 from dbt_fallout.artifacts.project_file import ProjectFile
 from dbt_fallout.domain.dialects import GENERIC, dialect_of
+from dbt_fallout.domain.options import dbt_variable
 from dbt_fallout.domain.rendering import Settings
 from dbt_fallout.project.cache import Cache, digest
 from dbt_fallout.project.shared import Shared
@@ -85,7 +86,7 @@ class Environment:
             )
         self.index = index
         self._shared = shared
-        self._target = shared.options.target or locations.dbt_variable("TARGET")
+        self._target = shared.options.target or dbt_variable("TARGET")
 
     def settings(self, root: ProjectFile, projects: Mapping[str, ProjectFile]) -> Settings:
         quoted = self.adapter != "snowflake"
@@ -114,7 +115,7 @@ class Environment:
         """The target that dbt would pick."""
         folder = self._shared.project_dir
         path = locations.profiles_file(folder) if folder else None
-        name = locations.dbt_variable("PROFILE") or values.text(profile)
+        name = dbt_variable("PROFILE") or values.text(profile)
         if path is None or name is None:
             return _USUAL_TARGET
         key = (str(path), path.stat().st_mtime_ns, name)
