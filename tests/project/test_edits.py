@@ -435,6 +435,16 @@ def test_a_model_that_cannot_be_rendered_may_name_a_disabled_one(tmp_path, taken
     assert (bool(analysis.opacity), len(analysis.problems)) == (True, problems)
 
 
+def test_a_var_reaches_a_package_that_only_the_manifest_holds(tmp_path):
+    model = built_model("a", "select {{ var('n') }} as x", "select 1 as x", package="lib")
+    opened = workspace(tmp_path, [model])
+    base, head = (
+        opened.at(tree({"dbt_project.yml": f"{{name: shop, vars: {{n: {n}}}}}"})) for n in (1, 2)
+    )
+    assert short(head.edited_since(base)) == ["a"]
+    assert base.analysis("model.lib.a").steps != head.analysis("model.lib.a").steps
+
+
 def test_hooks_are_read_through_their_macros(tmp_path):
     files = {
         "macros/m.sql": "{% macro tidy(table) %}delete from {{ table }}{% endmacro %}",

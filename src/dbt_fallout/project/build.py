@@ -138,8 +138,8 @@ class Manifest:
         return _compiled(self.resource(unique_id))
 
     def as_built(self, unique_id: str) -> Compiled | None:
-        """`compiled`, for which no other build stands in."""
-        return self.compiled(unique_id)
+        """Only for a build that is compared as it stands. Vars in `target/` may be outdated."""
+        return None
 
     def all_compiled(self) -> Iterable[tuple[str, Compiled]]:
         for unique_id in self.index.compiled:
