@@ -183,6 +183,7 @@ LATEST = "{% set r = run_query('select max(t) from old') %}"
         ("{{ run_query('select t, k from old limit 1')[0][1] }}", None),
         (LATEST + "{% for part in r[0][0].split() %}{{ part }}{% endfor %}", None),
         (LATEST + "{{ 1 if r[0][0] }}", None),
+        (LATEST + "{{ r[0][1] }}", None),
         (LATEST + "{{ 1 if r[0][0] > 2 }}", None),
         (LATEST + "'{{ r[0][0] }} 00:00'", None),
         (LATEST + "'{{ (r[0][0] ~ '')[:19] }}'", None),

@@ -1,11 +1,12 @@
 """Stand-in answers from the warehouse, for a rendering that only learns what a template asks it.
 
-The SQL of such a rendering is never used.
+The SQL of such a rendering never serves as a model's.
 """
 
 from typing import Any
 
 from dbt_fallout.templating.conditions import StandIn
+from dbt_fallout.templating.errors import NeedsWarehouseError
 from dbt_fallout.templating.placeholders import placeholder
 
 ANSWER = placeholder("var", "answer")
@@ -33,10 +34,14 @@ class Cell(StandIn):
 
 
 class Answer(list[Any]):
-    """A table, row or column of one item, which any name or position selects."""
+    """A table, row or column of one item, which any name selects."""
 
     def __getitem__(self, key: Any) -> Any:
-        return self if isinstance(key, slice) else super().__getitem__(0)
+        if isinstance(key, slice):
+            return super().__getitem__(key)
+        if not isinstance(key, str) and key not in (0, -1):
+            raise NeedsWarehouseError("it needs the warehouse (it reads more than one value)")
+        return super().__getitem__(0)
 
     @property
     def columns(self) -> "Answer":
@@ -48,5 +53,12 @@ class Answer(list[Any]):
         return list(self)
 
 
-def table_of(value: Any) -> Answer:
-    return Answer([Answer([value])])
+class AnyAnswer(Answer):
+    """One of unknown size, in which every position holds that item."""
+
+    def __getitem__(self, key: Any) -> Any:
+        return self if isinstance(key, slice) else super().__getitem__(0)
+
+
+def table_of(value: Any, kind: type[Answer] = Answer) -> Answer:
+    return kind([kind([value])])

@@ -10,7 +10,7 @@ from dbt_fallout.templating.lexing import sql_tokens
 from dbt_fallout.templating.offline_adapter import needs_warehouse
 from dbt_fallout.templating.placeholders import settle
 from dbt_fallout.templating.queried import Queried, Subquery
-from dbt_fallout.templating.rehearsal import ANSWER, Cell, table_of
+from dbt_fallout.templating.rehearsal import ANSWER, AnyAnswer, Cell, table_of
 from dbt_fallout.templating.run import Run
 
 _AGGREGATES = frozenset({"max", "min"})
@@ -44,7 +44,7 @@ class Watermarks:
         sql = str(text()).strip().rstrip(";") if wanted else ""
         if wanted and run.is_rehearsal:
             run.queries.append(settle(sql))
-            return table_of(Cell(ANSWER))
+            return table_of(Cell(ANSWER), AnyAnswer)
         if not _gives_one_value(sql_tokens(sql)):
             return needs_warehouse(run, what)()
         run.influences.add("warehouse")
