@@ -159,17 +159,21 @@ def _project_of_artifacts(options: Options, here: Path) -> Path | None:
     if named is None:
         return project_around(manifest.parent) if manifest.exists() else project_around(here)
     paths = set(re.findall(rf'"package_name":\s*"{named[1]}",{_FILE_OF_NODE}', start))
-    top = checkout_of(here)
-    others = [*_projects_around(manifest.parent), *projects_below(top if paths else None)]
-    # Another checkout's artifacts are a hint for this one, where the change is.
-    nearest_first = sorted(others, key=lambda folder: checkout_of(folder) != top)
-    for folder in (*_projects_around(here), *nearest_first):
+    for folder in _nearest_first(here, manifest.parent, search=bool(paths)):
         if footprint_of(folder).name != named[1]:
             continue
         present = sum(os.path.isfile(folder / path.replace("\\\\", "/")) for path in paths)
         if manifest.is_relative_to(folder) or 2 * present >= len(paths):
             return folder
     return None
+
+
+def _nearest_first(here: Path, artifacts: Path, *, search: bool) -> Iterator[Path]:
+    yield from _projects_around(here)
+    top = checkout_of(here)
+    others = [*_projects_around(artifacts), *projects_below(top if search else None)]
+    # Another checkout's artifacts are a hint for this one, where the change is.
+    yield from sorted(others, key=lambda folder: checkout_of(folder) != top)
 
 
 def _start_of(manifest: Path) -> str:
