@@ -108,6 +108,10 @@ class Clause(Struct, frozen=True, array_like=True):
     line: int | None = None
 
 
+CHECK_BY_HAND = "Check by hand what that does to its data."
+COMPARE_BUILDS = "Build both versions, and compare them with `dbt-fallout impact --base DIR`."
+
+
 class Opacity(Struct, frozen=True, array_like=True):
     """Why a node cannot be analysed."""
 

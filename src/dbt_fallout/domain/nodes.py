@@ -76,6 +76,25 @@ class Use(Struct, frozen=True):
     line: int | None = None
 
 
+class Listing(Use, frozen=True):
+    """A test that must list every column of the node, as an expected fixture in SQL does."""
+
+    columns: tuple[str, ...] = ()
+
+
+class Alike(Use, frozen=True):
+    """A test that needs the node to have the columns of another, these aside."""
+
+    other: str = ""
+    aside: tuple[str, ...] = ()
+
+
+class Mocks(Use, frozen=True):
+    """A unit test's stand-ins for the node's inputs, with their columns where SQL gives them."""
+
+    inputs: tuple[tuple[str, tuple[str, ...] | None], ...] = ()
+
+
 ConsumerKind = Literal[
     "test", "singular_test", "unit_test", "semantic_model", "metric", "config", "exposure",
     "analysis", "hook",

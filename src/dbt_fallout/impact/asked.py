@@ -1,12 +1,10 @@
 """Changes to what a model's Jinja asked the warehouse, and so perhaps to dbt's SQL for it."""
 
 from dbt_fallout.domain.impact import Unknown
-from dbt_fallout.domain.lineage import ROW_SET, UNNAMED, ColumnId, Opacity
+from dbt_fallout.domain.lineage import COMPARE_BUILDS, ROW_SET, UNNAMED, ColumnId, Opacity
 from dbt_fallout.impact.delta import Delta
 from dbt_fallout.impact.ledger import NO_CAUSES, Causes, Ledger, union
 from dbt_fallout.impact.walk import Walk
-
-_REMEDY = "Build both versions, and compare them with `dbt-fallout impact --base DIR`."
 
 
 def doubt_stale_answers(walk: Walk, ledger: Ledger, delta: Delta) -> None:
@@ -24,7 +22,7 @@ def doubt_stale_answers(walk: Walk, ledger: Ledger, delta: Delta) -> None:
     model = walk.deltas[parent].node.name
     what = {ROW_SET: f"the rows of {model}", UNNAMED: f"the columns of {model}"}.get(name)
     detail = f"its SQL is made from what the warehouse says of {what or f'{model}.{name}'}"
-    opacity = Opacity("unresolved", "other", detail, _REMEDY)
+    opacity = Opacity("unresolved", "other", detail, COMPARE_BUILDS)
     ledger.unknowns.append(
         Unknown(node.unique_id, node.name, opacity, tuple(sorted(causes)), node.path, None)
     )

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.lineage import CHECK_BY_HAND, Opacity
 from dbt_fallout.domain.project import Project
 from dbt_fallout.impact.delta import Delta
 from dbt_fallout.impact.walk import Walk
@@ -28,8 +28,7 @@ def edited_step(walk: Walk, delta: Delta) -> tuple[Opacity, str] | None:
     if old == new:
         return None
     what = "its sql_header" if old[0] != new[0] else "a hook that bears on its data"
-    remedy = "Check by hand what that does to its data."
-    return Opacity("unresolved", "other", f"{what} was edited", remedy), repr(new)
+    return Opacity("unresolved", "other", f"{what} was edited", CHECK_BY_HAND), repr(new)
 
 
 def _steps(project: Project, unique_id: str) -> tuple[list[str], list[list[str]]]:

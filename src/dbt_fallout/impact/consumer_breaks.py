@@ -39,7 +39,7 @@ def broken_consumers(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break
         for name, use in _missed(delta, consumer, uses, earlier).items():
             blamed = (ledger.structure.get(ColumnId(unique_id, n)) for n in (name, UNNAMED))
             causes = next(filter(None, blamed), NO_CAUSES)
-            found = _break(consumer, use, model, name, causes)
+            found = consumer_break(consumer, use, model, name, causes)
             if consumer.kind == "config" and delta.new:
                 own = blame_own_edit(ledger, delta, Problem("missing_column", name, ""))
                 found = replace(found, spoils=tuple(c for c in own if c not in causes))
@@ -53,7 +53,9 @@ def dangling_consumers(walk: Walk) -> Iterator[Break]:
         for consumer in walk.head.consumers(unique_id):
             uses = [use for use in consumer.uses if use.node == unique_id]
             if uses and consumer.unique_id not in earlier and consumer.kind in _NEED_THEIR_REFS:
-                yield _break(consumer, uses[0], unique_id.split(".", 2)[-1], ROW_SET, NO_CAUSES)
+                yield consumer_break(
+                    consumer, uses[0], unique_id.split(".", 2)[-1], ROW_SET, NO_CAUSES
+                )
 
 
 def lost_measures(walk: Walk) -> Iterator[Break]:
@@ -63,21 +65,24 @@ def lost_measures(walk: Walk) -> Iterator[Break]:
     for unique_id in sorted(metrics.union(n for n in walk.absent if n.startswith("metric."))):
         for metric in () if walk.base.consumers(unique_id) else walk.head.consumers(unique_id):
             use = metric.uses[0]
-            message = f"the metric {metric.name} names the measure {use.column}, which is not there"
-            yield replace(_break(metric, use, metric.name, ROW_SET, NO_CAUSES), message=message)
+            fault = f"names the measure {use.column}, which is not there"
+            yield consumer_break(metric, use, metric.name, ROW_SET, NO_CAUSES, fault)
 
 
-def _break(consumer: Consumer, use: Use, model: str, name: str, causes: Causes) -> Break:
+def consumer_break(
+    consumer: Consumer, use: Use, model: str, name: str, causes: Causes, fault: str = ""
+) -> Break:
+    """`fault` says what is wrong with the consumer, unless it names what is not there."""
     what = model if name == ROW_SET else f"{model}.{name}"
     is_exposure = consumer.kind == "exposure"
-    verb = "reads" if is_exposure else "names"
+    fault = fault or f"{'reads' if is_exposure else 'names'} {what}, which is not there"
     return Break(
         kind="public" if is_exposure and causes else "reference",
         causes=tuple(sorted(causes)),
         node=consumer.unique_id,
         model=consumer.name,
         column=name,
-        message=f"{_WORDS[consumer.kind]} {consumer.name} {verb} {what}, which is not there",
+        message=f"{_WORDS[consumer.kind]} {consumer.name} {fault}",
         path=consumer.path,
         line=use.line or consumer.line,
         subject=model,

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from dbt_fallout.domain.impact import Break
 from dbt_fallout.domain.lineage import ROW_SET, ColumnId
-from dbt_fallout.domain.nodes import Consumer, Use
+from dbt_fallout.domain.nodes import Alike, Consumer, Listing, Mocks, Use
 from dbt_fallout.domain.project import Project
+from dbt_fallout.impact.consumer_breaks import consumer_break
 from dbt_fallout.impact.delta import Delta
 from dbt_fallout.impact.ledger import NO_CAUSES, Ledger, union
 from dbt_fallout.impact.walk import Walk
-from dbt_fallout.project.mentions import Alike, Listing, Mocks
 
 
 class _Unmet(NamedTuple):
@@ -28,18 +28,7 @@ def unmet_demands(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
         for column, message, use in (each for each in found if each.message not in known):
             here = (ledger.structure.get(ColumnId(u.node, column), NO_CAUSES) for u in test.uses)
             causes = union(list(here)) if column != ROW_SET else NO_CAUSES
-            words = "the unit test" if test.kind == "unit_test" else "the test"
-            yield Break(
-                kind="reference",
-                causes=tuple(sorted(causes)),
-                node=test.unique_id,
-                model=test.name,
-                column=column,
-                message=f"{words} {test.name} {message}",
-                path=test.path,
-                line=use.line or test.line,
-                subject=_name(walk.head, use.node),
-            )
+            yield consumer_break(test, use, _name(walk.head, use.node), column, causes, message)
 
 
 def _unmet(project: Project, test: Consumer) -> Iterator[_Unmet]:

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.lineage import CHECK_BY_HAND, Opacity
 from dbt_fallout.project.configs import Config
 from dbt_fallout.project.directory import Directory
 from dbt_fallout.project.usage import called_as
@@ -12,7 +12,6 @@ if TYPE_CHECKING:
     from dbt_fallout.project.revision import Revision
 
 _BUILDER = re.compile(r"materialization_\w+|get_incremental_\w+_sql|snapshot_\w+_strategy")
-_REMEDY = "Check by hand what that does to its data."
 
 
 def doubts(base: "Revision", head: "Revision") -> dict[str, tuple[Opacity, str]]:
@@ -34,7 +33,7 @@ def doubts(base: "Revision", head: "Revision") -> dict[str, tuple[Opacity, str]]
         builders &= _builders(sides[1].configs.resolved(definition), head.adapter)
         for name in sorted(builders & edited.keys()):
             detail = f"the macro {name}, which builds it, was edited"
-            opacity = Opacity("unresolved", "other", detail, _REMEDY)
+            opacity = Opacity("unresolved", "other", detail, CHECK_BY_HAND)
             found[definition.unique_id] = opacity, edited[name]
     return found
 

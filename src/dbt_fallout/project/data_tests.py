@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dbt_fallout.artifacts.loose import LINE, as_dict, as_list, as_text, dicts, is_on, plain, texts
-from dbt_fallout.domain.nodes import Consumer, Use
+from dbt_fallout.domain.nodes import Alike, Consumer, Listing, Use
 from dbt_fallout.project.cache import digest
 from dbt_fallout.project.generic_bodies import body_uses
-from dbt_fallout.project.mentions import Alike, Listing, Mentions
+from dbt_fallout.project.mentions import Mentions
 from dbt_fallout.project.package import Entry
 
 _CONFIGS = frozenset((

@@ -18,25 +18,6 @@ _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}", re.S)
 _CONSTANTS = ("true", "false", "null", "current_date", "current_timestamp")
 
 
-class Listing(Use, frozen=True):
-    """A test that must list every column of the node, as an expected fixture in SQL does."""
-
-    columns: tuple[str, ...] = ()
-
-
-class Alike(Use, frozen=True):
-    """A test that needs the node to have the columns of another, these aside."""
-
-    other: str = ""
-    aside: tuple[str, ...] = ()
-
-
-class Mocks(Use, frozen=True):
-    """A unit test's stand-ins for the node's inputs, with their columns where SQL gives them."""
-
-    inputs: tuple[tuple[str, tuple[str, ...] | None], ...] = ()
-
-
 class Mentions:
     def __init__(self, directory: Directory, shared: Shared, dialect: str) -> None:
         self.directory = directory

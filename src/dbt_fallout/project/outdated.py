@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.lineage import CHECK_BY_HAND, Opacity
 from dbt_fallout.project.package import Definition
 from dbt_fallout.templating.lexing import code_digest, digest
 
@@ -16,7 +16,7 @@ _SAME_SQL = Opacity(
     "unresolved",
     "other",
     "a var, config, macro or ref that it reads was edited, and only dbt can render it",
-    "Check by hand what that does to its data.",
+    CHECK_BY_HAND,
 )
 _ELSEWHERE = Opacity(
     "unresolved",

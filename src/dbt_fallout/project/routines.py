@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from dbt_fallout.artifacts.loose import strings_in
-from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.lineage import CHECK_BY_HAND, Opacity
 from dbt_fallout.project.directory import Directory
 from dbt_fallout.project.package import Definition
 from dbt_fallout.project.usage import called_as
@@ -20,7 +20,6 @@ _CREATES = re.compile(
         (?:\{\{[^{}]*\}\}|[\w."`\[\]-])*?(\w+)["`\]]?\s*\(""",
     re.IGNORECASE | re.VERBOSE,
 )
-_REMEDY = "Check by hand what that does to its data."
 
 
 def doubts(base: "Revision", head: "Revision") -> dict[str, tuple[Opacity, str]]:
@@ -36,7 +35,7 @@ def doubts(base: "Revision", head: "Revision") -> dict[str, tuple[Opacity, str]]
         call = re.compile(rf"""(?<!\w){name}["`\]]?\s*\(""", re.IGNORECASE)
         pending += [n for n in after if n not in pending and any(map(call.search, after[n]))]
         opacity = Opacity(
-            "unresolved", "other", f"it calls {name}, which may have changed", _REMEDY
+            "unresolved", "other", f"it calls {name}, which may have changed", CHECK_BY_HAND
         )
         for definition in _callers(head.directory, call):
             rendered = head.queries.rendered(definition)

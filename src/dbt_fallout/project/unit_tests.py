@@ -8,9 +8,9 @@ from dbt_fallout.artifacts.loose import LINE, as_dict, as_text, dicts, texts
 from dbt_fallout.artifacts.references import Reference
 from dbt_fallout.artifacts.text import decode
 from dbt_fallout.domain.lineage import Shape
-from dbt_fallout.domain.nodes import Consumer, Use
+from dbt_fallout.domain.nodes import Consumer, Listing, Mocks, Use
 from dbt_fallout.domain.query import Query
-from dbt_fallout.project.mentions import Listing, Mentions, Mocks
+from dbt_fallout.project.mentions import Mentions
 from dbt_fallout.project.package import Entry
 from dbt_fallout.project.settings import has_jinja
 

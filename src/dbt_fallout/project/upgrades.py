@@ -3,14 +3,12 @@
 from typing import TYPE_CHECKING
 
 from dbt_fallout.artifacts.project_file import Pin
-from dbt_fallout.domain.lineage import Opacity
+from dbt_fallout.domain.lineage import COMPARE_BUILDS, Opacity
 from dbt_fallout.project.packages import Packages
 from dbt_fallout.project.usage import called_as
 
 if TYPE_CHECKING:
     from dbt_fallout.project.revision import Revision
-
-_REMEDY = "Build both versions, and compare them with `dbt-fallout impact --base DIR`."
 
 
 def doubts(base: "Revision", head: "Revision") -> dict[str, Opacity]:
@@ -28,7 +26,7 @@ def doubts(base: "Revision", head: "Revision") -> dict[str, Opacity]:
                 name in order for order in directory.packages.settings.dispatch.values()
             )
             used = directory.usage.leading_to({name} | (macros if dispatched else set()))
-            opacity = Opacity("unresolved", "other", f"the package {name} {change}", _REMEDY)
+            opacity = Opacity("unresolved", "other", f"the package {name} {change}", COMPARE_BUILDS)
             for definition in (*package.definitions(), *directory.usage.users(used)):
                 if definition.kind not in ("test", "source") and directory.enabled(definition):
                     found[definition.unique_id] = opacity

@@ -36,7 +36,7 @@ def bind_recursive(
     inside = {**ctes, cte.alias.lower(): earlier}
     others = [binder.query(branch, inside, outer) for branch in branches[1:]]
     one_round = set_operations.combine(binder, union, [first, *others])
-    by_name = {str(place): column.step for place, column in enumerate(one_round.columns)}
+    by_place = {str(place): column.step for place, column in enumerate(one_round.columns)}
     tracer = Tracer(build.steps, binder.unique_id)
 
     def fed_by(root: int) -> list[int]:
@@ -47,8 +47,8 @@ def bind_recursive(
             step, way = stack.pop()
             for node, name, kind in tracer.edges(step):
                 kind = kind if way == IDENTITY or (way in DIRECT and kind not in DIRECT) else way
-                if node == own_id and (name, kind) not in found and name in by_name:
-                    source = by_name[name]
+                if node == own_id and (name, kind) not in found and name in by_place:
+                    source = by_place[name]
                     direct = source if kind == IDENTITY else build.call("round", source)
                     found[name, kind] = direct if kind in DIRECT else build.role(kind, source)
                     stack.append((source, kind))

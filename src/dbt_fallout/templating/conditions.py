@@ -18,6 +18,8 @@ from typing import Any, NamedTuple
 
 from dbt_fallout.templating.placeholders import placeholder
 
+# The sandbox asks these of everything that a template calls.
+PROBES = ("unsafe_callable", "alters_data", "jinja_pass_arg")
 NAME = re.compile("\0(\\w+)\0")
 """How a variable stands in the text of an expression."""
 _LONGEST_ORIGIN = 400
@@ -46,7 +48,7 @@ class StandIn(str):
         yield self.item
 
     def __getattr__(self, name: str) -> "StandIn":
-        if name.startswith("_") or name in ("unsafe_callable", "alters_data", "jinja_pass_arg"):
+        if name.startswith("_") or name in PROBES:
             raise AttributeError(name)
         return StandIn(placeholder("var", f"{self.strip('_').removeprefix('var_')}_{name}"))
 

@@ -7,14 +7,13 @@ from typing import Any
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.templating.columns import Column, UnknownColumns
+from dbt_fallout.templating.conditions import PROBES
 from dbt_fallout.templating.errors import NeedsWarehouseError, RenderError
 from dbt_fallout.templating.limits import BUDGET
 from dbt_fallout.templating.rehearsal import ANSWER, Cell
 from dbt_fallout.templating.relations import Relation, identify, quoted
 from dbt_fallout.templating.run import Run
 
-# The sandbox asks these of everything that a template calls.
-_PROBES = ("unsafe_callable", "alters_data", "jinja_pass_arg")
 _ABOUT_THE_SCHEMA = ("adapter.list_", "adapter.check_schema_exists")
 
 
@@ -58,7 +57,7 @@ class OfflineAdapter:
         )
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in _PROBES:
+        if name.startswith("_") or name in PROBES:
             raise AttributeError(name)
         return needs_warehouse(self._run, f"adapter.{name}")
 

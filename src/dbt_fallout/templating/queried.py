@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import partialmethod, wraps
 from typing import Any, NamedTuple, NoReturn
 
+from dbt_fallout.templating.conditions import PROBES
 from dbt_fallout.templating.errors import NeedsWarehouseError
 from dbt_fallout.templating.lexing import SQL_TOKEN, sql_tokens
 
@@ -17,7 +18,6 @@ FILTERS = ("string", "int", "replace", "trim", "max", "min")
 _MARK = "__queried_{:030}__"
 _MARKS = re.compile(r"__queried_\d{30}__")
 _PRINTED = re.compile(rf"(?:\b(date|timestamp|datetime)\s*)?'({_MARKS.pattern})'", re.I)
-_PROBES = ("unsafe_callable", "alters_data", "jinja_pass_arg")
 
 
 class Subquery(NamedTuple):
@@ -45,7 +45,7 @@ class Queried:
         return True
 
     def __getattr__(self, name: str) -> "Queried":
-        if name.startswith("_") or name in _PROBES:
+        if name.startswith("_") or name in PROBES:
             raise AttributeError(name)
         return self._through(name)
 
