@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from decimal import Decimal, InvalidOperation
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from dbt_fallout.domain.claims import PROVEN, Basis, Premise
@@ -58,14 +59,20 @@ class Values(NamedTuple):
 
     def within(self, certainty: Certainty) -> "Values":
         """As one result among several."""
-        order = ("always", "branch", "fallback", "filtered")
-        literals = frozenset(
-            (text, max(c, certainty, key=order.index)) for text, c in self.literals
-        )
-        kind: NullKind = "input" if certainty == "filtered" else certainty
-        surer = ("always", "branch") if certainty == "filtered" else ("always",)
-        nulls = frozenset(Null(kind) if null.kind in surer else null for null in self.nulls)
-        return self._replace(literals=literals, nulls=nulls)
+        return Values(*_within(self.nulls, self.literals, certainty), self.is_open, self.basis)
+
+
+@lru_cache(maxsize=1024)
+def _within(
+    nulls: frozenset[Null], literals: frozenset[tuple[str, Certainty]], certainty: Certainty
+) -> tuple[frozenset[Null], frozenset[tuple[str, Certainty]]]:
+    order = ("always", "branch", "fallback", "filtered")
+    kind: NullKind = "input" if certainty == "filtered" else certainty
+    surer = ("always", "branch") if certainty == "filtered" else ("always",)
+    return (
+        frozenset(Null(kind) if null.kind in surer else null for null in nulls),
+        frozenset((text, max(c, certainty, key=order.index)) for text, c in literals),
+    )
 
 
 ANYTHING = Values(frozenset({Null("input")}), is_open=True)
@@ -160,10 +167,9 @@ class _Plan:
             values = values._replace(nulls=values.nulls | ANYTHING.nulls)
         if step in filters.not_null:
             values = values._replace(nulls=frozenset())
-        kept = values.literals
         for options, is_wanted in filters.lists.get(step, ()):
-            kept = frozenset(each for each in kept if is_among(each[0], options) == is_wanted)
-        values = values._replace(literals=kept)
+            kept = (each for each in values.literals if is_among(each[0], options) == is_wanted)
+            values = values._replace(literals=frozenset(kept))
         return values.within("filtered") if step in filters.otherwise_read else values
 
     def _unfiltered(self, step: int, rows: int, name: str) -> Values:

@@ -123,22 +123,25 @@ class _Run:
         """For each join, its pair and the changed inputs that it looks up by."""
 
     def evaluate(self) -> list[Any]:
-        values, restater = self.values, self._restater
+        values, copied, computed = self.values, self.copied, self.computed
+        restater, call, value_at = self._restater, self._terms.call, values.__getitem__
         for position, (op, text, args) in enumerate(self._steps):
+            copies = computes = 0
             if restater and (value := restater.value(position, values)):
-                result: _Result = value, 0, 0
                 if op == plan.JOIN:
                     self.pairs[position] = values[args[0]], 0
-            elif isinstance(op, Operator):
-                called = self._terms.call(op, tuple([values[arg] for arg in args]))
-                result = called, 0, self._touching(args)
+            elif not isinstance(op, str):
+                value = call(op, tuple(map(value_at, args)))
+                for arg in args:
+                    computes |= copied[arg] | computed[arg]
             elif method := _METHODS.get(op):
-                result = method(self, text, args)
+                value, copies, computes = method(self, text, args)
             else:
-                result = self._passing(_other(self._terms, op, text, self._of(args)), args)
-            values.append(result[0])
-            self.copied.append(result[1])
-            self.computed.append(result[2])
+                found = _other(self._terms, op, text, self._of(args))
+                value, copies, computes = self._passing(found, args)
+            values.append(value)
+            copied.append(copies)
+            computed.append(computes)
         return values
 
     @cached_property
@@ -174,7 +177,9 @@ class _Run:
         return value, copies, computes
 
     def column(self, text: str, args: _Args) -> _Result:
-        return self._scans[args[0]].column(text), self._bit(self._steps[args[0]][1], text), 0
+        scan = args[0]
+        bit = self._bit(self._steps[scan][1], text) if self._changed else 0
+        return self._scans[scan].column(text), bit, 0
 
     def constant(self, text: str, args: _Args) -> _Result:
         return self._terms.make(CONSTANT, text), 0, 0
@@ -188,7 +193,9 @@ class _Run:
         )
 
     def branch(self, text: str, args: _Args) -> _Result:
-        return self._passing(rowsets.branches(self._terms, *self._of(args)), args[1:])
+        rows, value = args
+        found = rowsets.branches(self.values[rows], self.values[value])
+        return found, self.copied[value], self.computed[value]
 
     def right(self, text: str, args: _Args) -> _Result:
         return self._passing(self.values[args[0]].seen(self.values[args[1]]), args[1:])

@@ -1,16 +1,17 @@
 """Left joins that only repeat rows, which a grouping and `max` or `count(distinct)` do not see."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import reduce
+from operator import or_
 
 from dbt_fallout.domain.sql.operators import Op
 from dbt_fallout.meaning.keys import NO_KEYS
 from dbt_fallout.meaning.rowsets import BLOCK, RowSet, as_block, block
-from dbt_fallout.meaning.terms import CONSTANT, LEAF, ROWS, WRAP, Term, Terms
+from dbt_fallout.meaning.terms import CONSTANT, LEAF, ROWS, WRAP, Term, Terms, parts_of
 
 _BLIND = (Op.MIN, Op.MAX, Op.ALL_TRUE, Op.ANY_TRUE)
-_VOLATILE = "volatile"
-_MAX_SEARCHED = 5000
+_VOLATILE, _LATERAL = 1, 2
+"""The first two bits of a set of marks."""
 
 
 def ignores_repeats(call: Term) -> bool:
@@ -31,18 +32,15 @@ def without_repeats(terms: Terms, rows: RowSet, read: Iterable[Term]) -> RowSet:
     if not joins:
         return rows
     read = [*read, *filters]
-    marks = {each: _marks(each) for each in (*inputs, *read)}
-    if None in marks.values():
-        return rows
-    needed = {mark for each in read for mark in marks[each] or ()}
+    needed = reduce(or_, (_marks(terms, each) for each in read), 0)
     dropped: set[Term] = set()
     while True:
         idle = (
             join
             for join in joins
-            if join not in dropped and inputs.count(join) == 1 and (own := _own_marks(join))
-            if own.isdisjoint(needed)
-            if all(own.isdisjoint(marks[i] or ()) for i in inputs if i not in (join, *dropped))
+            if join not in dropped and inputs.count(join) == 1 and (own := _own_marks(terms, join))
+            if not own & needed
+            if not any(own & _marks(terms, i) for i in inputs if i not in (join, *dropped))
         )
         if (join := next(idle, None)) is None:
             break
@@ -56,14 +54,13 @@ def without_repeats(terms: Terms, rows: RowSet, read: Iterable[Term]) -> RowSet:
     return rows.like(term, NO_KEYS if before is rows else before.unique_keys)
 
 
-def _own_marks(join: Term) -> set[str]:
+def _own_marks(terms: Terms, join: Term) -> int:
     """What every value of its right side is marked with; nothing if we cannot tell."""
     right = join.args[0]
     if right.kind == WRAP:
-        return {right.text, _VOLATILE}
-    marks = _marks(right) or set()
-    is_lateral = any(mark.startswith("outer") for mark in marks)
-    return set() if is_lateral or not marks else marks | {_VOLATILE}
+        return _bit(terms, right.text) | _VOLATILE
+    marks = _marks(terms, right)
+    return marks | _VOLATILE if marks and not marks & _LATERAL else 0
 
 
 def _is_a_table(rows: Term) -> bool:
@@ -71,25 +68,27 @@ def _is_a_table(rows: Term) -> bool:
     return rows.text != BLOCK and all(arg.kind not in (ROWS, WRAP) for arg in rows.args)
 
 
-# Every aggregate of a grouping asks about the same inputs, keys and filters.
-@lru_cache(maxsize=1024)
-def _marks(root: Term) -> set[str] | None:
+def _bit(terms: Terms, mark: str) -> int:
+    return terms.mark_bits.setdefault(mark, 4 << len(terms.mark_bits))
+
+
+def _marks(terms: Terms, root: Term) -> int:
     """The tables that a term is written over, and the tags that tell two readings of one apart."""
-    found, seen = set(), {root}
-    stack = list(seen)
-    while stack:
-        term = stack.pop()
-        if len(seen) > _MAX_SEARCHED:
-            return None
-        if term.kind == LEAF or (term.kind == ROWS and _is_a_table(term)):
-            found.add(term.text.partition("\0")[0])
-        elif term.kind == WRAP and term.text.startswith(("again", "outer")):
-            found.add(term.text)
-        elif term.kind == WRAP and term.text == "nullable" and term.args[1].kind == CONSTANT:
-            found.add(term.args[1].text)
-        if term.is_volatile:
-            found.add(_VOLATILE)
-        fresh = set(term.args) - seen
-        seen |= fresh
-        stack += fresh
-    return found
+    known = terms.marks
+    for term in parts_of(root, known):
+        marks = _VOLATILE if term.is_volatile else 0
+        for arg in term.args:
+            marks |= known[arg]
+        if (mark := _mark(term)) is not None:
+            marks |= _bit(terms, mark) | (_LATERAL if mark.startswith("outer") else 0)
+        known[term] = marks
+    return known[root]
+
+
+def _mark(term: Term) -> str | None:
+    if term.kind == LEAF or (term.kind == ROWS and _is_a_table(term)):
+        return term.text.partition("\0")[0]
+    if term.kind == WRAP and term.text.startswith(("again", "outer")):
+        return term.text
+    is_nullable = term.kind == WRAP and term.text == "nullable" and term.args[1].kind == CONSTANT
+    return term.args[1].text if is_nullable else None

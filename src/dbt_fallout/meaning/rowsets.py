@@ -1,7 +1,10 @@
 """Canonical forms of row sets, and the keys that they are proven unique on."""
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from itertools import chain
+from operator import itemgetter
 
 from dbt_fallout.domain.claims import PROVEN
 from dbt_fallout.domain.sql import plan
@@ -237,8 +240,10 @@ def union(terms: Terms, operands: Sequence[RowSet]) -> RowSet:
     return rows
 
 
-def branches(terms: Terms, rows: RowSet, value: Term) -> list[tuple[str, Term]]:
+def branches(rows: RowSet, value: Term) -> list[tuple[str, Term]]:
     """A value of one operand of a union, for each branch that the operand is made of."""
+    if not rows.parts and value.kind != EITHER:
+        return [(rows.anchor, value)]
     parts = _parts(rows)
     if value.kind == EITHER and value.text == across_text(parts):
         return [(part.anchor, arg) for part, arg in zip(parts, value.args, strict=True)]
@@ -246,9 +251,8 @@ def branches(terms: Terms, rows: RowSet, value: Term) -> list[tuple[str, Term]]:
 
 
 def across(terms: Terms, operands: Sequence[list[tuple[str, Term]]]) -> Term:
-    pairs = sorted((pair for operand in operands for pair in operand), key=lambda pair: pair[0])
-    text = "\0".join(["union", *(anchor for anchor, _ in pairs)])
-    return terms.make(EITHER, text, tuple(value for _, value in pairs))
+    anchors, values = zip(*sorted(chain.from_iterable(operands), key=itemgetter(0)), strict=True)
+    return terms.make(EITHER, sys.intern("\0".join(("union", *anchors))), values)
 
 
 def _parts(rows: RowSet) -> Sequence[RowSet]:
@@ -256,7 +260,7 @@ def _parts(rows: RowSet) -> Sequence[RowSet]:
 
 
 def across_text(parts: Sequence[RowSet]) -> str:
-    return "\0".join(["union", *(part.anchor for part in parts)])
+    return "\0".join(["union", *[part.anchor for part in parts]])
 
 
 def combined(terms: Terms, how: str, parts: Sequence["RowSet | Term"]) -> RowSet:

@@ -8,7 +8,8 @@ models. It says what the value is for a given row; which rows there are is the r
 """
 
 import hashlib
-from collections.abc import Callable, Container, Iterable
+from collections.abc import Container, Iterable, Iterator
+from operator import attrgetter
 
 from dbt_fallout.domain.sql import plan
 from dbt_fallout.domain.sql.operators import (
@@ -41,6 +42,7 @@ LOOKUP_SIDE = "lookup side"
 
 _FLAT = (Op.AND, Op.OR)
 _REWRITTEN = frozenset({Op.CASE, Op.COALESCE, Op.AT_MOST, Op.LESS})
+_SIMPLIFIED = _REWRITTEN | {*_FLAT, Op.CAST, Op.FIELD, Op.SET}
 # Pushing a context down copies the term. Past this size the context stays on top.
 PUSH_LIMIT = 200
 _NO_OPERATOR = other("")
@@ -68,17 +70,21 @@ class Term:
         self.args = args
         self.serial = serial
         self.operator = operator
-        self.op = operator.name
+        self.op = op = operator.name
         """`Op.OTHER` for all but calls."""
         self.size = 1
-        self.is_volatile = bool(self.op.traits & VOLATILE)
+        self.is_volatile = bool(op.traits & VOLATILE)
         self.is_constant = kind == CONSTANT and not self.is_volatile
         self.is_strict = kind == LEAF or (kind == AGGREGATE and args[0].text != TOTAL)
         """Whether it is NULL on a row that an outer join made up."""
         if kind == CALL:
-            self.size = min(1 + sum([arg.size for arg in args]), PUSH_LIMIT + 1)
-            self.is_constant = all(arg.is_constant for arg in args) and not self.is_volatile
-            self.is_strict = bool(self.op.traits & STRICT) and any(arg.is_strict for arg in args)
+            size, is_constant, is_strict = 1, not self.is_volatile, False
+            for arg in args:
+                size += arg.size
+                is_constant = is_constant and arg.is_constant
+                is_strict = is_strict or arg.is_strict
+            self.size = min(size, PUSH_LIMIT + 1)
+            self.is_constant, self.is_strict = is_constant, is_strict and bool(op.traits & STRICT)
         elif kind == WRAP:
             self.is_strict = args[0].is_strict and text != "lookup"
 
@@ -90,8 +96,7 @@ class Term:
         return self.kind == CALL and bool(self.op.traits & trait)
 
 
-def _serial(term: Term) -> int:
-    return term.serial
+_serial = attrgetter("serial")
 
 
 class Terms:
@@ -101,6 +106,8 @@ class Terms:
         self.warehouse = warehouse or Warehouse()
         self.proofs = Proofs()
         self.by_branch: dict[tuple[Term, int], tuple[Term, ...]] = {}
+        self.marks: dict[Term, int] = {}
+        self.mark_bits: dict[str, int] = {}
         self._made: dict[tuple[str, str, tuple[Term, ...]], Term] = {}
         self._wrapped: dict[tuple[str, Term, tuple[Term, ...]], Term] = {}
         self._digests: dict[Term, str] = {}
@@ -119,27 +126,36 @@ class Terms:
         return self.make(LEAF, f"{symbol}\0{column}")
 
     def call(self, operator: Op | Operator, args: tuple[Term, ...]) -> Term:
-        if isinstance(operator, Op):
+        if not isinstance(operator, Operator):
             operator = PLAIN[operator]
         name = operator.name
         if operator.is_bare:
             return self.make(CONSTANT, operator.key, (), operator)
-        if name in _REWRITTEN and (simpler := self._rewritten(name, args)):
-            return simpler
-        if name is Op.CAST and args[0].operator == operator:
-            return args[0]
-        if name is Op.FIELD and args[0].op is Op.STRUCT:
-            members = dict(zip(args[0].operator.operands, args[0].args, strict=False))
-            if member := members.get(operator.detail.lower()):
-                return member
+        if name in _SIMPLIFIED:
+            simpler = self._simplified(operator, args)
+            if isinstance(simpler, Term):
+                return simpler
+            args = simpler
+        if name.traits & COMMUTATIVE:
+            args = tuple(sorted(args, key=_serial))
+        return self.make(CALL, operator.key, args, operator)
+
+    def _simplified(self, operator: Operator, args: tuple[Term, ...]) -> Term | tuple[Term, ...]:
+        """What stands for the whole call, or else its operands."""
+        name = operator.name
+        if name in _REWRITTEN:
+            return self._rewritten(name, args) or args
         if name in _FLAT:
             parts = {part for arg in args for part in self.operands(name, arg)}
-            if len(parts) == 1:
-                return parts.pop()
-            args = tuple(parts)
-        if name.traits & COMMUTATIVE:
-            args = tuple(sorted(set(args) if name is Op.SET else args, key=_serial))
-        return self.make(CALL, operator.key, args, operator)
+            return parts.pop() if len(parts) == 1 else tuple(parts)
+        if name is Op.CAST:
+            return args[0] if args[0].operator == operator else args
+        if name is Op.SET:
+            return tuple(set(args))
+        if args[0].op is not Op.STRUCT:
+            return args
+        members = dict(zip(args[0].operator.operands, args[0].args, strict=False))
+        return members.get(operator.detail.lower()) or args
 
     def _rewritten(self, operator: Op, args: tuple[Term, ...]) -> Term | None:
         """The same call as linters, and people, also write it."""
@@ -218,7 +234,7 @@ class Terms:
     def digest(self, root: Term) -> str:
         """A name for the term that is the same in every process."""
         known = self._digests
-        for term in _children_first(root, known):
+        for term in parts_of(root, known):
             parts = [known[arg] for arg in term.args]
             if term.has(COMMUTATIVE):
                 parts.sort()
@@ -237,7 +253,7 @@ class Terms:
         blank = self.make(ROWS, "")
         rows = None if rows is None else frozenset(rows)
         known = self._blanked.setdefault((rows, bare), {})
-        for term in _children_first(root, known, lambda term: term.kind == ROWS):
+        for term in parts_of(root, known, whole=ROWS):
             if term.kind == ROWS:
                 known[term] = blank if rows is None or term in rows else term
                 continue
@@ -255,15 +271,21 @@ class Terms:
         return known[root]
 
 
-def _children_first(
-    root: Term, done: Container[Term], is_leaf: Callable[[Term], bool] = lambda _: False
-) -> Iterable[Term]:
-    """The terms under `root` that the caller has not yet entered in `done`, without recursion."""
-    stack = [root]
-    while stack:
-        term = stack[-1]
-        waiting = [] if term in done or is_leaf(term) else [a for a in term.args if a not in done]
-        if waiting:
-            stack += waiting
-        elif stack.pop() not in done:
-            yield term
+def parts_of(root: Term, done: Container[Term] = (), whole: str = "") -> Iterator[Term]:
+    """The terms under `root`, each once and after its operands, but for those that are `done`.
+
+    A term of the kind `whole` is not looked into.
+    """
+    seen, stack = set[Term](), [(root, iter((root,)))]
+    while True:
+        for part in stack[-1][1]:
+            if part not in seen and part not in done:
+                seen.add(part)
+                if part.args and part.kind != whole:
+                    stack.append((part, reversed(part.args)))
+                    break
+                yield part
+        else:
+            if len(stack) == 1:
+                return
+            yield stack.pop()[0]

@@ -1,6 +1,7 @@
 """Changes that make a model build again. What did not build had no values to keep."""
 
 import re
+from collections.abc import Container
 from functools import cache
 
 from dbt_fallout.domain.comparison import Trust
@@ -19,7 +20,8 @@ class Mends:
         self._base, self._head = base, head
         self.by = cache(self._by)
         """Whether a change is a mend. Another edit that rides with one is not."""
-        self._refused: dict[tuple[Project, str, int], bool] = {}
+        self._refused: dict[tuple[Project, str], dict[int, bool]] = {}
+        """For the steps that were asked about, whether they or any under them are refused."""
 
     def _by(self, change: Change) -> bool:
         base, head = self._base, self._head
@@ -40,12 +42,18 @@ class Mends:
         return self._respells(change)
 
     def _is_mistyped(self, project: Project, change: Change) -> bool:
-        for step in _steps_under(project.analysis(change.node), change.column):
-            if (place := (project, change.node, step)) not in self._refused:
-                self._refused[place] = _is_refused(*place)
-            if self._refused[place]:
-                return True
-        return False
+        from dbt_fallout.meaning.types.faults.find import faults_at
+        from dbt_fallout.meaning.types.infer import believed, types_of
+
+        analysis, types = project.analysis(change.node), types_of(project)
+        known = self._refused.setdefault((project, change.node), {})
+        for step in sorted(_steps_under(analysis, change.column, known)):
+            known[step] = any(known[arg] for arg in analysis.steps[step][2]) or any(
+                all(believed(types.step(analysis, at), Trust()) for at in fault.operands)
+                for fault in faults_at(analysis.steps, step, types)
+                if fault.is_certain
+            )
+        return known.get(_step_of(analysis, change.column), False)
 
     def _respells(self, change: Change) -> bool:
         """Whether it takes out a word that this warehouse certainly refuses."""
@@ -84,23 +92,15 @@ def _stops_dbt(opacity: Opacity | None) -> bool:
     return opacity is not None and opacity.cause in ("jinja_error", "cycle", "dbt_refuses")
 
 
-def _is_refused(project: Project, unique_id: str, step: int) -> bool:
-    from dbt_fallout.meaning.types.faults.find import faults_at
-    from dbt_fallout.meaning.types.infer import believed, types_of
-
-    analysis, types = project.analysis(unique_id), types_of(project)
-    return any(
-        fault.is_certain
-        and all(believed(types.step(analysis, at), Trust()) for at in fault.operands)
-        for fault in faults_at(analysis.steps, step, types)
-    )
-
-
-def _steps_under(analysis: Analysis, column: str) -> set[int]:
+def _step_of(analysis: Analysis, column: str) -> int:
     output = analysis.output(column) if column != ROW_SET else None
-    seen, pending = set[int](), [output.step if output else analysis.rows]
+    return output.step if output else analysis.rows
+
+
+def _steps_under(analysis: Analysis, column: str, done: Container[int] = ()) -> set[int]:
+    seen, pending = set[int](), [_step_of(analysis, column)]
     while pending:
-        if (step := pending.pop()) >= 0 and step not in seen:
+        if (step := pending.pop()) >= 0 and step not in seen and step not in done:
             seen.add(step)
             pending += analysis.steps[step][2]
     return seen

@@ -68,8 +68,9 @@ def data(walk: Walk, node: Node, old: Side, new: Side, names: list[str]) -> Iter
     unique_id, meanings = node.unique_id, walk.meanings
     digests = local_digest(walk, unique_id, new, names)
     local = meanings.local(unique_id, old.analysis), meanings.local(unique_id, new.analysis)
+    describer = wording.Describer((walk.base, walk.head), (old, new), local)
     for name in names:
-        before, after, line = wording.describe((walk.base, walk.head), (old, new), local, name)
+        before, after, line = describer.describe(name)
         kind: ChangeKind = "rows_changed" if name == ROW_SET else "logic_changed"
         if name != ROW_SET:
             (was, first), (now, second) = (_uncast(each.meaning.column(name)) for each in local)

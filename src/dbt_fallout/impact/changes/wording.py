@@ -1,8 +1,9 @@
 """The SQL to show as a change's before and after."""
 
+from functools import partial
 from typing import NamedTuple
 
-from dbt_fallout.domain.lineage import DIRECT, ROW_SET, Clause
+from dbt_fallout.domain.lineage import DIRECT, ROW_SET, Analysis, Clause
 from dbt_fallout.domain.project import Project
 from dbt_fallout.domain.sql import plan
 from dbt_fallout.impact.walk.delta import Side
@@ -30,28 +31,36 @@ def definition(project: Project, side: Side, name: str) -> str | None:
     return ", ".join(f"{node.name}.{column}" if node else column for node, column in nodes) or None
 
 
-def describe(
-    projects: tuple[Project, Project],
-    sides: tuple[Side, Side],
-    local: tuple[Evaluation, Evaluation],
-    name: str,
-) -> Wording:
-    """The clauses behind a column or the rows that only one side has, by text and by meaning."""
-    old, new = (_behind(side, name) for side in sides)
-    gone, came = _only(old, local[0], new, local[1]), _only(new, local[1], old, local[0])
-    if name != ROW_SET:
-        gone, came = _telling(gone, sides[0]), _telling(came, sides[1])
-    line = next((clause.line for clause in came if clause.line), None)
-    if name == ROW_SET:
-        return Wording(_joined(gone), _joined(came), line)
-    output = sides[1].output(name)
-    before, after = (definition(p, side, name) for p, side in zip(projects, sides, strict=True))
-    texts = {clause.text for clause in (*gone, *came)}
-    computed = all(o and o.expression for o in (sides[0].output(name), output))
-    deeper = computed and gone and came and not {before, after} & texts
-    if texts and (before == after or deeper):
-        return Wording(_joined(gone), _joined(came), line or (output.line if output else None))
-    return Wording(before, after, output.line if output else None)
+class Describer:
+    """For the columns and the rows of one node."""
+
+    def __init__(
+        self,
+        projects: tuple[Project, Project],
+        sides: tuple[Side, Side],
+        local: tuple[Evaluation, Evaluation],
+    ) -> None:
+        self._projects, self._sides, self._local = projects, sides, local
+        self._behind = [_clauses_behind(side.analysis) for side in sides]
+
+    def describe(self, name: str) -> Wording:
+        """The clauses behind it that only one side has, by text and by meaning."""
+        projects, sides, local = self._projects, self._sides, self._local
+        old, new = map(partial(_behind, name), sides, self._behind)
+        gone, came = _only(old, local[0], new, local[1]), _only(new, local[1], old, local[0])
+        if name != ROW_SET:
+            gone, came = _telling(gone, sides[0]), _telling(came, sides[1])
+        line = next((clause.line for clause in came if clause.line), None)
+        if name == ROW_SET:
+            return Wording(_joined(gone), _joined(came), line)
+        output = sides[1].output(name)
+        before, after = (definition(p, side, name) for p, side in zip(projects, sides, strict=True))
+        texts = {clause.text for clause in (*gone, *came)}
+        computed = all(o and o.expression for o in (sides[0].output(name), output))
+        deeper = computed and gone and came and not {before, after} & texts
+        if texts and (before == after or deeper):
+            return Wording(_joined(gone), _joined(came), line or (output.line if output else None))
+        return Wording(before, after, output.line if output else None)
 
 
 def _telling(clauses: list[Clause], side: Side) -> list[Clause]:
@@ -59,16 +68,21 @@ def _telling(clauses: list[Clause], side: Side) -> list[Clause]:
     return [c for c in clauses if side.analysis.steps[c.step][0] != plan.SCAN] or clauses
 
 
-def _behind(side: Side, name: str) -> list[Clause]:
-    steps, start = side.analysis.steps, side.step(name)
-    seen, stack = set(), [start] if start >= 0 else []
-    while stack:
-        position = stack.pop()
-        if position not in seen:
-            seen.add(position)
-            op, _, args = steps[position]
-            stack += args[:1] if op == plan.KEYED else args
-    return [clause for clause in side.analysis.clauses if clause.step in seen]
+def _clauses_behind(analysis: Analysis) -> list[int]:
+    """For each step, a bit for every clause that it rests on."""
+    masks = [0] * len(analysis.steps)
+    for place, clause in enumerate(analysis.clauses):
+        masks[clause.step] |= 1 << place
+    for position, (op, _, args) in enumerate(analysis.steps):
+        for arg in args[:1] if op == plan.KEYED else args:
+            masks[position] |= masks[arg]
+    return masks
+
+
+def _behind(name: str, side: Side, masks: list[int]) -> list[Clause]:
+    start = side.step(name)
+    bits = reversed(f"{masks[start] if start >= 0 else 0:b}")
+    return [clause for clause, bit in zip(side.analysis.clauses, bits, strict=False) if bit == "1"]
 
 
 def _only(

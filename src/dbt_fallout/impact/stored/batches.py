@@ -10,9 +10,8 @@ from dbt_fallout.impact.stored.settings import Settings
 from dbt_fallout.impact.stored.table import LIKELY, Harm, Table
 from dbt_fallout.impact.walk.delta import Side
 from dbt_fallout.meaning.passengers import atoms, spine
-from dbt_fallout.meaning.rewrites.form import parts_of
 from dbt_fallout.meaning.row_filters import operands
-from dbt_fallout.meaning.terms import AGGREGATE, LEAF, Term
+from dbt_fallout.meaning.terms import AGGREGATE, LEAF, Term, parts_of
 
 _NEED_ALL_ROWS = (Op.SUM, Op.COUNT, Op.COUNT_IF, Op.AVG, Op.MIN, Op.FILTER, Op.STRING_AGG)
 

@@ -18,10 +18,10 @@ from dbt_fallout.meaning.rewrites.diagrams import (
     TooLarge,
     strict_operands,
 )
-from dbt_fallout.meaning.rewrites.form import Args, parts_of, results_of
+from dbt_fallout.meaning.rewrites.form import Args, results_of
 from dbt_fallout.meaning.rewrites.scales import Point, Scales
 from dbt_fallout.meaning.rowsets import BLOCK
-from dbt_fallout.meaning.terms import CALL, CONSTANT, EITHER, ROWS, WRAP, Term, Terms
+from dbt_fallout.meaning.terms import CALL, CONSTANT, EITHER, ROWS, WRAP, Term, Terms, parts_of
 
 _COMPARISONS = (Op.EQUAL, Op.LESS, Op.AT_MOST)
 _NAN_IS_GREATEST = words("databricks duckdb fabric postgres redshift snowflake spark tsql")

@@ -1,6 +1,6 @@
 """What a respelling is given: the terms, the dialect, and the types that it may rest on."""
 
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from dbt_fallout.domain.data_types import DataType
 from dbt_fallout.domain.sql.operators import PLAIN, SUBJECT, Op, Operator, detailed
@@ -78,16 +78,3 @@ def rebuilt(terms: Terms, term: Term, args: Args) -> Term:
     if term.kind == WRAP:
         return terms.wrap(term.text, args[0], args[1:])
     return terms.make(term.kind, term.text, args, term.operator)
-
-
-def parts_of(root: Term, done: Container[Term] = ()) -> Iterator[Term]:
-    """The terms under `root`, each once and after its operands, but for those that are `done`."""
-    stack, seen = [(root, False)], set[Term]()
-    while stack:
-        term, is_ready = stack.pop()
-        if is_ready:
-            yield term
-        elif term not in seen and term not in done:
-            seen.add(term)
-            stack.append((term, True))
-            stack += [(arg, False) for arg in term.args]

@@ -21,11 +21,12 @@ from dbt_fallout.meaning.rewrites import (
 )
 from dbt_fallout.meaning.rewrites.decisions import Decisions
 from dbt_fallout.meaning.rewrites.equal_keys import EqualKeys
-from dbt_fallout.meaning.rewrites.form import Form, parts_of, rebuilt
+from dbt_fallout.meaning.rewrites.form import Form, rebuilt
+from dbt_fallout.meaning.rewrites.frames import Frames
 from dbt_fallout.meaning.rewrites.resizing import Unsizer, coarser
 from dbt_fallout.meaning.rewrites.restate import SUBTOTALS
 from dbt_fallout.meaning.rewrites.term_types import TermTypes
-from dbt_fallout.meaning.terms import AGGREGATE, CALL, LEAF, ROWS, Term, Terms
+from dbt_fallout.meaning.terms import AGGREGATE, CALL, LEAF, ROWS, Term, Terms, parts_of
 
 _RULES = (
     casts.RULES,
@@ -48,6 +49,7 @@ class Stages:
         self.keys = EqualKeys(terms, self.types.of)
         self.unsizer = Unsizer(terms, self.types.of)
         self.decisions = Decisions(terms, self.types.of)
+        self.frames = Frames()
         self._terms, self._form = terms, Form(terms, self.types.of, _RULES)
         self._respelt: dict[Term, Term] = {}
         self._without_subtotals: set[Term] = set()
@@ -78,7 +80,12 @@ class Proof:
         self._warehouse = before.terms.warehouse
 
     def same_rows(self) -> bool:
-        return self.same(self._before.rows.term, self._after.rows.term) is not None
+        old, new = self._before.rows.term, self._after.rows.term
+        stages = self._stages(catalog=self._warehouse.trusts_catalog)
+        parts = stages.frames.innermost(old, new)
+        if parts is None or (parts != (old, new) and self._compare(stages, *parts) is None):
+            return False
+        return self.same(old, new) is not None
 
     def same(self, old: Term, new: Term) -> str | None:
         """None if they may differ. Else how the type has grown, which is empty if it has not."""
@@ -123,7 +130,8 @@ class Proof:
     def _agree_by_keys(self, stages: Stages, old: Term, new: Term) -> bool:
         """What is equal in one side's rows need not be in the other's, so the rows must agree."""
         keys = stages.keys
-        were, are = (stages.respelt(side.rows.term) for side in (self._before, self._after))
+        sides = (old, new) if old.kind == ROWS else (self._before.rows.term, self._after.rows.term)
+        were, are = map(stages.respelt, sides)
         rows = keys.rows(were)[0], keys.rows(are)[0]
         values = rows if old.kind == ROWS else (keys.value(old, were), keys.value(new, are))
         return values != (old, new) and self._agree(stages, *values) and self._agree(stages, *rows)

@@ -10,8 +10,8 @@ from dbt_fallout.domain.data_types import DataType
 from dbt_fallout.domain.sql.operators import PREDICATE, Op, detailed
 from dbt_fallout.domain.words import words
 from dbt_fallout.meaning.rewrites.casts import target_of, widening
-from dbt_fallout.meaning.rewrites.form import parts_of, rebuilt
-from dbt_fallout.meaning.terms import CALL, ROWS, Term, Terms
+from dbt_fallout.meaning.rewrites.form import rebuilt
+from dbt_fallout.meaning.terms import CALL, ROWS, Term, Terms, parts_of
 
 _ORDER = ("", "wider", "finer")
 _SORTING = frozenset({Op.OVER, Op.SET, Op.SORT, Op.ORDERED, Op.COUNT})

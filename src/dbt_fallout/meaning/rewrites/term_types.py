@@ -8,8 +8,17 @@ from dbt_fallout.domain.impact import Assumption
 from dbt_fallout.domain.sql import plan
 from dbt_fallout.domain.sql.operators import Op
 from dbt_fallout.domain.sql.plan import Step
-from dbt_fallout.meaning.rewrites.form import parts_of
-from dbt_fallout.meaning.terms import AGGREGATE, CALL, CONSTANT, EITHER, LEAF, SUBQUERY, WRAP, Term
+from dbt_fallout.meaning.terms import (
+    AGGREGATE,
+    CALL,
+    CONSTANT,
+    EITHER,
+    LEAF,
+    SUBQUERY,
+    WRAP,
+    Term,
+    parts_of,
+)
 from dbt_fallout.meaning.types.call import Call
 from dbt_fallout.meaning.types.coercion import common, of_literal
 from dbt_fallout.meaning.types.infer import believed, types_of

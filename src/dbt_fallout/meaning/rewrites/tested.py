@@ -4,12 +4,14 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from dbt_fallout.domain.sql import plan
-from dbt_fallout.domain.sql.operators import COUNT_ROWS, Op
+from dbt_fallout.domain.sql.operators import COUNT_ROWS, Op, Operator
 from dbt_fallout.meaning.meaning import Meaning
 from dbt_fallout.meaning.rewrites.form import string_of, whole_number
 from dbt_fallout.meaning.rewrites.term_types import TermTypes
 from dbt_fallout.meaning.row_filters import operands
 from dbt_fallout.meaning.terms import AGGREGATE, CONSTANT, Term, Terms
+
+_GUARDS = frozenset({Op.COUNT, Op.NOT, Op.COALESCE})
 
 
 class Tested:
@@ -24,6 +26,8 @@ class Tested:
         op, text, args = steps[position]
         if (op, text, len(args)) == (plan.AGGREGATE, "", 2):
             return self._count_of_a_key(args[0], args[1], values)
+        if not isinstance(op, Operator) or op.name not in _GUARDS:
+            return None
         if counted := operands(steps, position, Op.COUNT):
             return terms.call(COUNT_ROWS, ()) if self._never_null(*counted) else None
         for denied in operands(steps, position, Op.NOT):

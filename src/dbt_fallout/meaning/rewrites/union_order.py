@@ -5,8 +5,8 @@ The first form orders branches by their tables, so these keep the order that the
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from dbt_fallout.meaning.rewrites.form import parts_of, rebuilt
-from dbt_fallout.meaning.terms import EITHER, ROWS, Term, Terms
+from dbt_fallout.meaning.rewrites.form import rebuilt
+from dbt_fallout.meaning.terms import EITHER, ROWS, Term, Terms, parts_of
 
 
 def reorderings(
@@ -26,9 +26,10 @@ def _is_a_union(term: Term) -> bool:
 
 
 def _unions(roots: Sequence[Term]) -> set[Term]:
-    seen: set[Term] = set()
-    for root in roots:
-        seen.update(list(parts_of(root, seen)))
+    seen, fresh = set(roots), set(roots)
+    while fresh:
+        fresh = {arg for term in fresh for arg in term.args} - seen
+        seen |= fresh
     return set(filter(_is_a_union, seen))
 
 
