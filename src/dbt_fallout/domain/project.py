@@ -91,6 +91,9 @@ class Project(Protocol):
     def seed_kinds(self, unique_id: str) -> Sequence[str]:
         """What dbt takes each of a seed's columns for by its cells, such as `text`; or ""."""
 
+    def prefetch_flaws(self, unique_id: str) -> None:
+        """Says that they will be asked for, so that another core can look meanwhile."""
+
     def flaws(self, unique_id: str) -> Sequence[Flaw]:
         """What the warehouse refuses, or likely does, in the way that its SQL is written."""
 

@@ -17,10 +17,11 @@ from dbt_fallout.domain.rendering import Macro
 from dbt_fallout.domain.seeds import SeedFile
 from dbt_fallout.domain.sql.dialects import dialect_of
 from dbt_fallout.domain.sql.flaws import Flaw
+from dbt_fallout.domain.sql.query import Query
 from dbt_fallout.domain.unknowns import Doubt, Status
 from dbt_fallout.meaning.types.stated import StatedTypes
 from dbt_fallout.project.analysis.analyses import Analyses
-from dbt_fallout.project.analysis.flaws import flaws_of, knows_function
+from dbt_fallout.project.analysis.flaws import begin_flaws, flaws_of, knows_function
 from dbt_fallout.project.analysis.hooks import Hooks
 from dbt_fallout.project.analysis.jinja_context import RenderingHost
 from dbt_fallout.project.analysis.listed_columns import Listed, listing
@@ -229,10 +230,18 @@ class Revision:
         seed = self.directory.definition(unique_id)
         return self.listed.seed_kinds(seed) if seed else ()
 
-    def flaws(self, unique_id: str) -> Sequence[Flaw]:
+    def _query(self, unique_id: str) -> Query | None:
         definition = self.directory.definition(unique_id)
-        has_sql = definition and definition.kind in _WITH_SQL
-        query = self.queries.query(definition) if definition and has_sql else None
+        return (
+            self.queries.query(definition) if definition and definition.kind in _WITH_SQL else None
+        )
+
+    def prefetch_flaws(self, unique_id: str) -> None:
+        if query := self._query(unique_id):
+            begin_flaws(query, self.shared)
+
+    def flaws(self, unique_id: str) -> Sequence[Flaw]:
+        definition, query = self.directory.definition(unique_id), self._query(unique_id)
         return (
             flaws_of(definition, query, self.directory, self.shared) if definition and query else ()
         )
@@ -253,9 +262,7 @@ class Revision:
         return self.queries.locate(definition, line, name)
 
     def source_digest(self, unique_id: str) -> str:
-        definition = self.directory.definition(unique_id)
-        has_sql = definition and definition.kind in _WITH_SQL
-        query = self.queries.query(definition) if definition and has_sql else None
+        query = self._query(unique_id)
         return source_digest(query, self._analyses.shape) if query else ""
 
     def seed_file(self, unique_id: str) -> SeedFile | None:

@@ -53,6 +53,8 @@ def _branches_that_read_a_change(walk: Walk, delta: Delta) -> Iterator[tuple[str
     for condition in walk.head.untaken_branches(unique_id):
         new = walk.head.analysis_when(unique_id, condition)
         old = walk.base.analysis_when(unique_id, condition) if rebinds else new
+        if delta.old and delta.new and old is delta.old.analysis and new is delta.new.analysis:
+            continue
         if not (old.opacity or new.opacity) and any(map(walk.reads_a_change, (new, old))):
             yield condition, *walk.sides(node, old, new)
 

@@ -43,6 +43,9 @@ class Walk:
         edited = sorted(self.edited)
         for project in (self.base, self.head):
             project.prefetch([node for node in edited if project.node(node)])
+        for node in filter(self.head.node, edited if self.supposed is None else ()):
+            if not self.base.node(node) or self.base.analysis(node) is not self.head.analysis(node):
+                self.head.prefetch_flaws(node)
         self.meanings.open_around(edited)
         cone = self._cone = Cone(self.base, self.head, edited)
         due = set(edited)

@@ -17,6 +17,7 @@ from dbt_fallout.project.analysis.contract_order import as_contracted, in_contra
 from dbt_fallout.project.analysis.functions import function_content
 from dbt_fallout.project.analysis.listed_columns import Listed, listing
 from dbt_fallout.project.analysis.opaque_code import unread_code, unread_sql
+from dbt_fallout.project.analysis.other_environment import is_only_requalified
 from dbt_fallout.project.analysis.partial import analyse_partly
 from dbt_fallout.project.analysis.queries import Queries
 from dbt_fallout.project.analysis.sources import Sources
@@ -68,6 +69,9 @@ class Analyses:
         rendered = self._queries.rendered_when(definition, condition)
         config = self._directory.configs.with_code(definition, rendered.config)
         query = self._queries.query_from(definition, rendered, config)
+        taken = self._queries.rendered(definition), self._queries.query(definition)
+        if is_only_requalified(taken, (rendered, query)):
+            return self.analysis(definition.unique_id)
         return self._from_sql(definition, rendered, query)
 
     def job(self, query: Query) -> Job:
@@ -77,22 +81,23 @@ class Analyses:
             shapes[each] = replace(shapes[each], spellings=spellings(each, self.analysis))
         return Job("analysis", digest(query, shapes), query, shapes)
 
-    def _remember_shape(self, unique_id: str) -> Shape:
-        """A select list that names its columns spares a walk up the graph."""
-        analysis = self._analyses.get(unique_id)
-        shape = None
-        if analysis is None:
-            definition = self._directory.definition(unique_id)
-            has_sql = definition and definition.kind in ("model", "snapshot")
-            query = self._queries.query(definition) if definition and has_sql else None
-            is_whole = definition and query and not self._queries.rendered(definition).stand_ins
-            shape = self._own_shape(query) if query and is_whole else None
-            shape = shape and in_contract_order(self._directory, unique_id, shape)
-        shape = shape or (analysis or self._remember_analysis(unique_id)).shape
-        return self._shapes.setdefault(unique_id, shape)
+    def outline(self, unique_id: str) -> Job | None:
+        """A select list that names its columns spares a walk up the graph. This job reads it."""
+        is_known = unique_id in self._shapes or unique_id in self._analyses
+        definition = None if is_known else self._directory.definition(unique_id)
+        if definition is None or definition.kind not in ("model", "snapshot"):
+            return None
+        query = self._queries.query(definition)
+        return (
+            _outline(query) if query and not self._queries.rendered(definition).stand_ins else None
+        )
 
-    def _own_shape(self, query: Query) -> Shape | None:
-        return self._shared.done(Job("outline", digest(query), query), Outline).shape
+    def _remember_shape(self, unique_id: str) -> Shape:
+        job = self.outline(unique_id)
+        shape = self._shared.done(job, Outline).shape if job else None
+        shape = shape and in_contract_order(self._directory, unique_id, shape)
+        shape = shape or (self._analyses.get(unique_id) or self._remember_analysis(unique_id)).shape
+        return self._shapes.setdefault(unique_id, shape)
 
     def _remember_analysis(self, unique_id: str) -> Analysis:
         analysis = self._analyse(unique_id)
@@ -153,7 +158,7 @@ class Analyses:
         if query and rendered.asked and not analysis.opacity:
             analysis = with_asked(analysis, query, text, rendered.asked, self._of_query, self.shape)
         if analysis.opacity:
-            shape = self._own_shape(query) if query else None
+            shape = self._shared.done(_outline(query), Outline).shape if query else None
             read = (
                 (n for text, n in query.relations if EPHEMERAL_PREFIX not in text) if query else ()
             )
@@ -187,6 +192,10 @@ class Analyses:
                 message = f"reads {node.name}, which {state}"
                 problems.append(Problem("missing_node", node.unique_id, message, line, disabled))
         return replace(analysis, problems=(*problems, *analysis.problems)) if problems else analysis
+
+
+def _outline(query: Query) -> Job:
+    return Job("outline", digest(query), query)
 
 
 def _ids(rendered: Rendered) -> tuple[str, ...]:

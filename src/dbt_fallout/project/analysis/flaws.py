@@ -16,10 +16,20 @@ _CREATES = re.compile(
 )
 
 
+def begin_flaws(query: Query, shared: Shared) -> None:
+    job = _job(query)
+    if shared.known(job.kind, job.key, list[Flaw]) is None:
+        shared.pool.begin(job)
+
+
+def _job(query: Query) -> Job:
+    return Job("flaws", digest(query), query)
+
+
 def flaws_of(
     definition: Definition, query: Query, directory: Directory, shared: Shared
 ) -> list[Flaw]:
-    found = shared.done(Job("flaws", digest(query), query), list[Flaw])
+    found = shared.done(_job(query), list[Flaw])
     return [flaw for flaw in found if _is_written(flaw, definition, directory)]
 
 

@@ -8,7 +8,7 @@ from dbt_fallout.domain.sql.query import Query
 from dbt_fallout.project.analysis.analyses import Analyses
 from dbt_fallout.project.analysis.queries import Queries
 from dbt_fallout.project.packages.package import Definition
-from dbt_fallout.project.session.job import Job
+from dbt_fallout.project.session.job import Job, Outline
 from dbt_fallout.project.session.progress import Progress
 from dbt_fallout.project.session.shared import Shared
 
@@ -75,31 +75,47 @@ class _Flow:
             self._finish(definition.unique_id)
             return
         reads = dict.fromkeys(read for _, read in query.relations if read != query.unique_id)
-        parents = [parent for parent in reads if parent in self._unfinished]
+        parents = [each for each in reads if each in self._unfinished or self._outlines(each)]
         self._blocked[query.unique_id] = len(parents)
         for parent in parents:
             self._children.setdefault(parent, []).append(query)
         self._next += parents
         self._freed += [] if parents else [query]
 
+    def _outlines(self, parent: str) -> bool:
+        """Whether it takes a job to learn the columns of this parent, which was not asked for."""
+        job = self._analyses.outline(parent)
+        if job is None or self._shared.known(job.kind, job.key, Outline) is not None:
+            return False
+        self._unfinished.add(parent)
+        self._progress.advance(-1)  # It is a step that the total does not hold.
+        self._queue(job)
+        return True
+
     def _look_up(self, query: Query) -> None:
         job = self._analyses.job(query)
-        self._looked_up += 1
         if self._shared.known("analysis", job.key, Analysis) is not None:
+            self._looked_up += 1
             self._analyses.analysis(query.unique_id)
             self._finish(query.unique_id)
-            return
+        else:
+            self._queue(job)
+
+    def _queue(self, job: Job) -> None:
         self._jobs.append(job)
-        self._missed_sql += len(query.sql)
+        self._looked_up += 1
+        self._missed_sql += len(job.query.sql)
         if len(self._jobs) > 3:
             self._shared.pool.expect(self._missed_sql * len(self._unfinished) // self._looked_up)
 
     def _answered(self, job: Job, packed: bytes | None) -> None:
         """With nothing from a worker, it is worked out here."""
+        answer = Analysis if job.kind == "analysis" else Outline
         if packed is not None:
-            self._shared.remember_packed("analysis", job.key, Analysis, packed)
-        self._shared.done(job, Analysis)
-        self._analyses.analysis(job.query.unique_id)
+            self._shared.remember_packed(job.kind, job.key, answer, packed)
+        self._shared.done(job, answer)
+        if answer is Analysis:
+            self._analyses.analysis(job.query.unique_id)
         self._finish(job.query.unique_id)
 
     def _finish(self, unique_id: str) -> None:

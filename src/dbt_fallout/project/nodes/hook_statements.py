@@ -57,12 +57,9 @@ _HARMLESS = {
         create\ (?:schema|database|extension|sequence)\ if\ not\ exists\b
         | create\ (?:or\ replace\ )?(?:persistent\ )?secret\b | call\ load_aws_credentials\b""",
 }
-_PATTERNS = {reason: re.compile(pattern, re.VERBOSE) for reason, pattern in _HARMLESS.items()}
-_ALTERS = re.compile(
-    rf"alter (?:\w+ )?(?:table|view) (?:if exists )?(?:only )?{NAME} (?P<actions>.*)", re.S
-)
-_ACTION = re.compile(_ALTERATION, re.VERBOSE)
-_ADDS_TO = re.compile(rf"(?:insert into|create table if not exists) (?P<table>{NAME})")
+"""These patterns are slow to compile, so that waits until a hook is read."""
+_ALTERS = rf"alter (?:\w+ )?(?:table|view) (?:if exists )?(?:only )?{NAME} (?P<actions>.*)"
+_ADDS_TO = rf"(?:insert into|create table if not exists) (?P<table>{NAME})"
 
 
 def statements(sql: str) -> Iterator[str]:
@@ -90,15 +87,18 @@ def reason(statement: str) -> str | None:
     ('it only says who may read what', None)
     """
     text = " ".join("''" if token[0] == "'" else token for token in sql_tokens(statement))
-    if altered := _ALTERS.match(text):
+    if altered := re.match(_ALTERS, text, re.S):
         actions = _split(sql_tokens(altered["actions"]), ",")
-        return "it only describes or tunes a table" if all(map(_ACTION.match, actions)) else None
-    return next((why for why, pattern in _PATTERNS.items() if pattern.match(text)), None)
+        is_harmless = all(re.match(_ALTERATION, action, re.VERBOSE) for action in actions)
+        return "it only describes or tunes a table" if is_harmless else None
+    return next(
+        (why for why, start in _HARMLESS.items() if re.match(start, text, re.VERBOSE)), None
+    )
 
 
 def table_added_to(statement: str) -> list[str] | None:
     """The parts of the table's name, for one that only adds rows to a table other than its own."""
-    found = _ADDS_TO.match(statement)
+    found = re.match(_ADDS_TO, statement)
     if found is None or "{" in found["table"]:
         return None
     return parts_of(found["table"])

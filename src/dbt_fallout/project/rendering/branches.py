@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 
+from dbt_fallout.cache.store import Cache
 from dbt_fallout.domain.digest import digest
 from dbt_fallout.domain.nodes import Node
 from dbt_fallout.domain.rendering import DESCRIBED, UNEXPLORED, WHERE, Asked, Template
@@ -54,7 +55,10 @@ def is_pinned(condition: str, var_is_pinned: Callable[[str], bool]) -> bool:
 
 
 def untaken_branches(
-    taken: Outcome, render: Callable[[list[str]], Outcome], unexplored: Callable[[], str]
+    taken: Outcome,
+    render: Callable[[list[str]], Outcome],
+    unexplored: Callable[[], str],
+    cache: Cache,
 ) -> dict[str, str]:
     """A condition met only once another is flipped, as an `elif` is, is named after both."""
     found: dict[str, str] = {}
@@ -66,7 +70,7 @@ def untaken_branches(
         condition, before = waiting.popleft()
         after = render(flipped_by(condition))
         if after.failure is None:
-            if difference := _difference(before, after):
+            if difference := _difference(before, after, cache):
                 found[condition] = difference
         # dbt could not build the model in an environment that the template refuses.
         elif after.failure.cause != "jinja_refuses":
@@ -185,8 +189,15 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(re.findall(r"[a-z]+", text.lower()))
 
 
-def _difference(before: Outcome, after: Outcome) -> str:
+def _difference(before: Outcome, after: Outcome, cache: Cache) -> str:
     """A digest of what the flip brought in, and of where; empty if it changed nothing."""
+    key = digest([(o.sql, o.incremental_sql, o.config, o.asked) for o in (before, after)])
+    if (found := cache.get("flip", key, str)) is None:
+        cache.put("flip", key, found := _brought_in(before, after))
+    return found
+
+
+def _brought_in(before: Outcome, after: Outcome) -> str:
     old, new = _tokens(before), _tokens(after)
     config = {key: value for key, value in after.config.items() if before.config.get(key) != value}
     if after.asked and after.asked.queries != (before.asked or Asked()).queries:

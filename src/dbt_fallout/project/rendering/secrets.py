@@ -57,7 +57,8 @@ def _names_a_secret(text: str) -> bool:
 
 def _reads_settings(text: str) -> bool:
     tags = (piece.text for piece in pieces(text) if piece.kind in ("value", "block"))
-    return _SETTINGS.search(text) is not None and any(map(_SETTINGS.search, tags))
+    is_named = "config" in text or "meta" in text or "graph" in text
+    return is_named and any(map(_SETTINGS.search, tags))
 
 
 def _configures_a_secret(template: Template) -> bool:

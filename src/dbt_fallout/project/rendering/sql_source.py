@@ -62,7 +62,7 @@ class SqlSource:
         evidence: Evidence | None = None,
         compiler: "Compiler | None" = None,
     ) -> None:
-        self._facts = Facts(host)
+        self._facts, self._cache = Facts(host), cache
         self._known: dict[str, tuple[Template, Rendered]] = {}
         self._renderings = Renderings(self._facts, cache)
         evidence = evidence or Evidence(cache, None)
@@ -96,6 +96,7 @@ class SqlSource:
             self._renderings.render(template, mode),
             lambda flipped: render_reading(self._renderings, template, [*mode, *flipped]),
             lambda: hidden_code(template, self._facts),
+            self._cache,
         )
 
     def _behind_the_warehouse(self, template: Template) -> str:
@@ -112,7 +113,7 @@ class SqlSource:
             read.update(outcome.vars)
             return outcome
 
-        found = {} if taken.failure else untaken_branches(taken, render, str)
+        found = {} if taken.failure else untaken_branches(taken, render, str, self._cache)
         if taken.failure or UNEXPLORED in found:
             return ""
         known = self.untaken(template)

@@ -22,6 +22,7 @@ class Pool:
         self._workers = [Worker(spawn.started_early.pop())] if spawn.started_early else []
         self._answers: SimpleQueue[Answer] = SimpleQueue()
         self._takes_a_share = False
+        self._begun: dict[tuple[str, str], SimpleQueue[Answer]] = {}
 
     def expect(self, characters: int) -> None:
         """Says that about this much SQL is yet to be analysed."""
@@ -33,8 +34,17 @@ class Pool:
         started = (spawn.spawn() for _ in range(count - len(self._workers)))
         self._workers += map(Worker, filter(None, started))
 
+    def begin(self, job: Job) -> None:
+        """Has a worker that is ready do it meanwhile, for a later `ask`."""
+        ready = [worker for worker in self._workers if worker.is_ready]
+        if ready and (job.kind, job.key) not in self._begun:
+            answers = self._begun[job.kind, job.key] = SimpleQueue()
+            min(ready, key=lambda worker: len(worker.batches)).submit([job], answers)
+
     def ask(self, job: Job) -> bytes | None:
         """The packed answer, where waiting for it is quicker than loading the parser."""
+        if answers := self._begun.pop((job.kind, job.key), None):
+            return answers.get()[0][1]
         if self._takes_a_share or spawn.has_parser() or not self._workers:
             return None
         return self._workers[0].ask(job)

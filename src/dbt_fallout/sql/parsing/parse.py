@@ -51,7 +51,7 @@ def dialect_named(name: str) -> Dialect:
     return Dialect.get_or_raise(None if name == GENERIC else name)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=8)
 def parse(sql: str, dialect: str) -> Parsed:
     """One statement. The tree is shared between callers, so none may change it."""
     if len(sql) > MAX_CHARACTERS:

@@ -47,7 +47,8 @@ class Budget:
     def made(self, value: T) -> T:
         if isinstance(value, _SIZED):
             self._size += len(value)
-            expect_size(max(len(value), self._size * MAX_SIZE // MAX_TOTAL_SIZE))
+            if self._size > MAX_SIZE:
+                expect_size(max(len(value), self._size * MAX_SIZE // MAX_TOTAL_SIZE))
         elif isinstance(value, int) and value.bit_length() > MAX_INTEGER_BITS:
             raise LimitError("its Jinja computes a huge number")
         return value
@@ -132,21 +133,22 @@ def printable(value: T) -> T:
 
     A list that holds another twice, sixty deep, takes no memory until it is printed or compared.
     """
-    sizes: dict[int, int] = {}
-
-    def size(item: Any) -> int:
-        if not isinstance(item, _NESTING):
-            return len(item) + 2 if isinstance(item, str) else 3
-        if id(item) not in sizes:
-            sizes[id(item)] = 0
-            parts = (*dict.keys(item), *dict.values(item)) if isinstance(item, dict) else item
-            sizes[id(item)] = 2 + sum(map(size, parts))
-            expect_size(sizes[id(item)])
-        return sizes[id(item)]
-
     if isinstance(value, _NESTING):
-        size(value)
+        _printed_size(value, {})
     return value
+
+
+def _printed_size(nest: Any, sizes: dict[int, int]) -> int:
+    if id(nest) not in sizes:
+        sizes[id(nest)], size = 0, 2
+        for item in (*dict.keys(nest), *dict.values(nest)) if isinstance(nest, dict) else nest:
+            if isinstance(item, str):
+                size += len(item) + 2
+            else:
+                size += _printed_size(item, sizes) if isinstance(item, _NESTING) else 3
+        sizes[id(nest)] = size
+        expect_size(size)
+    return sizes[id(nest)]
 
 
 @contextmanager

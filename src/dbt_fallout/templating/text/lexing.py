@@ -18,10 +18,10 @@ _KEYWORD = re.compile(r"\w*")
 
 # A backslash escapes a quote only in some dialects; `'it\'s'` and `'\'` are told apart by
 # what follows the quote.
-SQL_TOKEN = re.compile(
-    r"""(?P<comment>--[^\n]*|/\*.*?\*/)|'(?:\\\\|\\'(?=\w)|[^']|'')*'|"[^"]*"|`[^`]*`|\w+|\S""",
-    re.S,
-)
+_SQL_WORD = r"""\w+|'(?:\\\\|\\'(?=\w)|[^']|'')*'|"[^"]*"|`[^`]*`|\S"""
+_SQL_COMMENT = r"--[^\n]*|/\*.*?\*/"
+SQL_TOKEN = re.compile(rf"(?P<comment>{_SQL_COMMENT})|{_SQL_WORD}", re.S)
+_UNCOMMENTED_TOKEN = re.compile(rf"\s*(?:{_SQL_COMMENT}|({_SQL_WORD})|\Z)", re.S)
 
 
 PieceKind = Literal["data", "comment", "value", "block", "raw", "broken"]
@@ -131,7 +131,7 @@ def without_comments(text: str) -> str:
 
 def sql_tokens(sql: str) -> list[str]:
     """Without comments, and in lower case outside quotes."""
-    tokens = (token.group() for token in SQL_TOKEN.finditer(sql) if not token.lastgroup)
+    tokens = filter(None, _UNCOMMENTED_TOKEN.findall(sql))
     return [token if token[0] in "'\"`" else token.lower() for token in tokens]
 
 

@@ -38,7 +38,7 @@ _STATEMENT = re.compile(r"\{%")
 _ASSIGNMENT = re.compile(r"\{%-?\s*set\s+\w+\s*=")
 _WORD = re.compile(r"\w+")
 _FIRST_WORD = re.compile(r"\w*")
-_REF_CALL = re.compile(r"\b(ref|source|function)\s*\(")
+_REF_CALLS = [re.compile(rf"({name})(?<!\w{name})\s*\(") for name in ("ref", "source", "function")]
 _ALIASED_REF = re.compile(
     r"""(?:[=:,(\[]|\belse)\s*(?:builtins\.)?ref\s*(?:-?%\}|[,)\]}]|if\b)"""
     r"""|\[\s*["'](?:ref|source)["']\s*\]\s*\(|builtins\s*\[|=\s*(?:builtins\.)?source\s*-?%\}"""
@@ -46,8 +46,8 @@ _ALIASED_REF = re.compile(
 _OTHER_RELATION = re.compile(r"get_relation\b(?!\s*\((?:\s*(?:\w+\s*=\s*)?this\.\w+\b\s*,?)+\s*\))")
 _COMPUTED_ITEM = re.compile(r"""\b(\w+)(?:\[|\.get\()(?!\s*(?:'\w*'|"\w*"|-?\d+)\s*[\],)])""")
 _NO_LITERAL_NAME = r"""(?!\s*\(\s*(?:'\w+'|"\w+")\s*[,)])"""
-_COMPUTED_VAR = re.compile(rf"\bvar\b{_NO_LITERAL_NAME}")
-_COMPUTED_ENV = re.compile(rf"\benv_var\b{_NO_LITERAL_NAME}")
+_COMPUTED_VAR = re.compile(rf"var(?<!\wvar)\b{_NO_LITERAL_NAME}")
+_COMPUTED_ENV = re.compile(rf"env_var(?<!\wenv_var)\b{_NO_LITERAL_NAME}")
 _COMPUTED_DISPATCH = re.compile(r"""\bdispatch\s*\((?!\s*(?:\w+\s*=\s*)?["']\w+["']\s*[,)])""")
 _PART = r"""(?:\{\{[^{}]*\}\}|[\w"`\[\]$-])+"""
 _TABLES = [re.compile(rf"{word}\s+({_PART}(?:\.{_PART})+)") for word in ("from", "join")]
@@ -83,13 +83,13 @@ def code_words(text: str) -> set[str]:
     words.update(COMPUTED_REF if "}" in table else f"#{table}" for table in tables)
     literal = [each for each in references(jinja) if each.function != "metric"]
     words.update(f"@{each.name}" for each in literal)
-    named = _REF_CALL.findall(jinja)
+    named = [call for pattern in _REF_CALLS for call in pattern.finditer(jinja)]
     # It is sought only where one of these words is more than a call.
     may_be_aliased = "builtins" in words or jinja.count("ref") + jinja.count("source") > len(named)
     is_sought = "get_relation" in words and _OTHER_RELATION.search(jinja)
     if is_sought or "Relation.create" in jinja or (may_be_aliased and _ALIASED_REF.search(jinja)):
         words.add(COMPUTED_REF)
-    for call in _REF_CALL.finditer(jinja) if len(named) > len(literal) else ():
+    for call in named if len(named) > len(literal) else ():
         if not reference_at(jinja, call.start()):
             words |= {COMPUTED_ARGUMENT, computed_names.word_of(jinja, call[1], call.start())}
     if "var" in words and _COMPUTED_VAR.search(jinja):
@@ -151,10 +151,10 @@ def through_last(text: str, pattern: re.Pattern[str]) -> str:
     >>> through_last("{{ config(a=1) }} select {{ x }}", re.compile("config"))
     '{{ config(a=1) }}'
     """
-    ends = [end for start, end in _spans(text) if pattern.search(text, start, end)]
-    if not ends:
+    ends = (end for start, end in reversed(list(_spans(text))) if pattern.search(text, start, end))
+    head = text[: next(ends, 0)]
+    if not head:
         return ""
-    head = text[: ends[-1]]
     is_open = len(_STATEMENT.findall(head)) > len(_ASSIGNMENT.findall(head))
     return text if is_open or not head.endswith("}}") else head
 
@@ -164,6 +164,13 @@ def dotted_tables(sql: str) -> list[str]:
     lower = sql.lower()
     text = sql if len(lower) == len(sql) else lower
     return [text[m.start(1) : m.end(1)] for pattern in _TABLES for m in pattern.finditer(lower)]
+
+
+def dotted_spans(sql: str) -> list[tuple[int, int]]:
+    """Where they stand; nowhere, in the rare text whose length depends on its case."""
+    lower = sql.lower()
+    patterns = _TABLES if len(lower) == len(sql) else ()
+    return [match.span(1) for pattern in patterns for match in pattern.finditer(lower)]
 
 
 def table_parts(table: str) -> list[str]:
