@@ -416,15 +416,30 @@ def test_spelling_out_the_default_strategy_is_no_change(tmp_path):
         ("select {{ 2 }} as x", ["a"]),
         ("{{ config(tags='t') }} select {{ 1 }} as x", ["a", "g"]),
         ("select {{ 1 }} as x from {{ ref('b') }}", ["a", "g"]),
+        ("{{ config(materialized='table') }} select {{ 1 }} as x", ["a"]),
     ],
 )
-def test_a_reader_of_the_graph_is_edited_only_by_what_shows_in_it(tmp_path, text, edited):
+def test_a_reader_of_the_graph_is_edited_only_by_what_it_shows_of_it(tmp_path, text, edited):
     files = {
         "models/a.sql": "select {{ 1 }} as x",
         "models/b.sql": "select 1 as x",
-        "models/g.sql": "select {{ graph.nodes | length if execute }} as x",
+        "models/g.sql": "{% set a = graph.nodes['model.shop.a'] if execute %}"
+        "select {{ (a.tags + a.depends_on.nodes) | length if execute }} as x",
     }
     assert compared(tmp_path, files, {"models/a.sql": text})[2] == edited
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "select {{ graph.nodes | length if target.name == 'prod' else 0 }} as x",
+        "{{ config(post_hook='delete from t where n = {{ graph.nodes | length }}') }} select 1 x",
+        "{% do adapter.commit() %} select {{ graph.nodes | length }} as x",
+    ],
+)
+def test_a_reader_of_the_graph_stays_edited_where_its_select_does_not_tell(tmp_path, text):
+    added = {"models/a.sql": "select 1 as x"}
+    assert compared(tmp_path, {"models/g.sql": text}, added)[2] == ["a", "g"]
 
 
 @pytest.mark.parametrize(("taken", "problems"), [("false", 0), ("true", 1)])

@@ -131,6 +131,7 @@ class Cache:
             # The journal survives a killed process; the checksums cover a power cut.
             self._connection.execute("pragma synchronous = off")
             self._connection.execute("pragma trusted_schema = off")
+            self._connection.execute("pragma page_size = 16384")
             self._connection.execute(_SCHEMA)
         except OSError:
             self._folder = None

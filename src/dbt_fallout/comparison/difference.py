@@ -15,6 +15,7 @@ from dbt_fallout.comparison.checks.project_edits import project_edits
 from dbt_fallout.comparison.edited_nodes import Edits
 from dbt_fallout.comparison.refusals import nodes, unreadable_files
 from dbt_fallout.comparison.refusals.listed import refusals
+from dbt_fallout.comparison.sameness import branches_match
 from dbt_fallout.domain.comparison import Comparison
 from dbt_fallout.domain.unknowns import Doubt
 from dbt_fallout.project.revision import Revision
@@ -71,10 +72,4 @@ def difference(base: Revision, head: Revision) -> Comparison:
 def _branches_match(
     base: Revision, head: Revision, with_other_macros: Collection[str], unique_id: str
 ) -> bool:
-    old, new = (side.directory.definition(unique_id) for side in (base, head))
-    if old is None or new is None or unique_id in with_other_macros:
-        return False
-    before, after = base.queries.template(old), head.queries.template(new)
-    return before.text == after.text and (
-        base.queries.source.branch_inputs(before) == head.queries.source.branch_inputs(after)
-    )
+    return unique_id not in with_other_macros and branches_match(base, head, unique_id)

@@ -3,6 +3,7 @@
 from dbt_fallout.artifacts.loose import LINE, plain, strings_in
 from dbt_fallout.comparison.idle_configs import IdleConfigs
 from dbt_fallout.comparison.own_packages import differing_paths
+from dbt_fallout.comparison.sameness import is_unmoved
 from dbt_fallout.domain.digest import digest
 from dbt_fallout.domain.references import Reference
 from dbt_fallout.project.analysis.functions import overloaded_by
@@ -55,7 +56,9 @@ class Edits:
         self._follow_event_times()
         self._follow_overloads()
         if self._describes_differently or self._jinja_shows_in_graph():
+            edited = set(self._ids)
             self._follow({"graph"}, macros_differ=False)
+            self._ids -= {n for n in sorted(self._ids - edited) if is_unmoved(*self._sides, n)}
         return self._ids
 
     def _everything(self) -> set[str]:

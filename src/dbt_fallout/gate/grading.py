@@ -1,5 +1,6 @@
 """From an impact to its findings, one for each rule and change."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from hashlib import sha256
 
@@ -66,11 +67,13 @@ def _of_change(
     subject = Reach(change.model, change.column)
     graded = [(hit, level_of(hit, subject)) for hit in hits]
     graded = _without_follow_ons(change, graded, spoilt)
-    for rule in RULES:
-        level = strictest(level for hit, level in graded if hit.rule == rule)
-        if level == "off":
+    by_rule: dict[str, dict[Level, list[Hit]]] = defaultdict(lambda: defaultdict(list))
+    for hit, level in graded:
+        by_rule[hit.rule][level].append(hit)
+    for rule in filter(by_rule.__contains__, RULES):
+        if (level := strictest(by_rule[rule])) == "off":
             continue
-        chosen = [hit for hit, its_level in graded if (hit.rule, its_level) == (rule, level)]
+        chosen = by_rule[rule][level]
         evidence = _evidence(chosen)
         # As a compiler does, point at the use that no longer holds.
         uses = [

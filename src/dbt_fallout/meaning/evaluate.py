@@ -7,7 +7,7 @@ from typing import Any
 
 from dbt_fallout.domain.lineage import ROW_SET, Analysis, ColumnId
 from dbt_fallout.domain.sql import plan
-from dbt_fallout.domain.sql.operators import Op, Operator
+from dbt_fallout.domain.sql.operators import Op
 from dbt_fallout.meaning import rowsets
 from dbt_fallout.meaning.groupings import Groupings
 from dbt_fallout.meaning.meaning import Meaning, boundary
@@ -148,7 +148,7 @@ class _Run:
     def _matching_nulls(self) -> set[int]:
         """The pairs whose conditions compare with IS NOT DISTINCT FROM."""
         steps = self._steps
-        same = (args for op, _, args in steps if isinstance(op, Operator) and op.name is Op.SAME)
+        same = [args for op, _, args in steps if not isinstance(op, str) and op.name is Op.SAME]
         operands = [steps[arg] for args in same for arg in args]
         operands += [steps[args[0]] for op, _, args in operands if op == plan.PICK]
         return {args[0] for op, _, args in operands if op == plan.RIGHT}

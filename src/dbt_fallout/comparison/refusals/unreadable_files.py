@@ -83,10 +83,15 @@ def _newly_read(before: FilePackage | None, after: FilePackage) -> list[str]:
 
 
 def _faults(side: Revision, package: FilePackage, paths: list[str]) -> list[tuple[str, Break]]:
+    csvs = {path for path in paths if package.layout.roles.get(path) == "seed"}
+    contents = package.tree.read_many(path for path in paths if path not in csvs)
+    # A seed may be very large, and is read only once.
+    contents |= {path: side.listed.data(package.defined_in(path)[0]) or b"" for path in csvs}
     return [
         (path, fault)
-        for path, data in package.tree.read_many(paths).items()
-        for fault in islice(_faults_of(side, package, path, data), 1)
+        for path in paths
+        if path in contents
+        for fault in islice(_faults_of(side, package, path, contents[path]), 1)
     ]
 
 

@@ -1,6 +1,7 @@
 """What a change breaks in tests, semantic models, configs and exposures."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from msgspec.structs import replace
 
@@ -38,13 +39,17 @@ _WORDS = {
 
 def broken_consumers(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
     unique_id, model = delta.node.unique_id, delta.node.name
-    earlier = {c.unique_id: c for c in walk.base.consumers(unique_id)} if delta.old else {}
+
+    @cache
+    def earlier() -> dict[str, Consumer]:
+        return {c.unique_id: c for c in walk.base.consumers(unique_id)} if delta.old else {}
+
     for consumer in walk.head.consumers(unique_id):
         if consumer.kind == "singular_test" and delta.new:
-            yield from _broken_query(walk, ledger, consumer, consumer.unique_id in earlier)
+            yield from _broken_query(walk, ledger, consumer, consumer.unique_id in earlier())
             continue
         if isinstance(consumer, OutsideReader):
-            yield from broken_reader(ledger, delta, consumer, earlier)
+            yield from broken_reader(ledger, delta, consumer, earlier())
             continue
         uses = [use for use in consumer.uses if use.node == unique_id]
         for name, use in _missed(delta, consumer, uses, earlier).items():
@@ -113,7 +118,7 @@ def consumer_break(
 
 
 def _missed(
-    delta: Delta, consumer: Consumer, uses: list[Use], earlier: dict[str, Consumer]
+    delta: Delta, consumer: Consumer, uses: list[Use], earlier: Callable[[], dict[str, Consumer]]
 ) -> dict[str, Use]:
     """The names that a consumer can no longer find in the node."""
     if delta.new is None:
@@ -121,24 +126,20 @@ def _missed(
     if delta.new.analysis.opacity:
         return {}
     unique_id, gone, missed = delta.node.unique_id, delta.difference.gone, {}
-    already = {
-        use.column
-        for other in earlier.values()
-        if not isinstance(other, OutsideReader)
-        for use in other.uses
-        if use.node == unique_id
-    }
+
+    def was_missed(name: str) -> bool:
+        if not (delta.old and lacks(delta.old.analysis.shape, name, [])):
+            return False
+        others = (each for each in earlier().values() if not isinstance(each, OutsideReader))
+        return any((u.node, u.column) == (unique_id, name) for each in others for u in each.uses)
+
     for use in uses:
         if use.column is None and consumer.kind == "exposure":
             missed.update(dict.fromkeys(gone, use))
         elif (
             use.column
             and lacks(delta.new.analysis.shape, use.column, gone)
-            and not (
-                delta.old
-                and use.column in already
-                and lacks(delta.old.analysis.shape, use.column, [])
-            )
+            and not was_missed(use.column)
         ):
             missed.setdefault(use.column, use)
     return missed

@@ -24,10 +24,11 @@ class _Unmet(NamedTuple):
 
 def unmet_demands(walk: Walk, ledger: Ledger, delta: Delta) -> Iterator[Break]:
     unique_id = delta.node.unique_id
-    earlier = {c.unique_id: c for c in walk.base.consumers(unique_id)} if delta.old else {}
     for test in walk.head.consumers(unique_id) if delta.new else ():
-        found, was = list(_unmet(walk.head, test)), earlier.get(test.unique_id)
-        known = {each.message for each in _unmet(walk.base, was)} if found and was else set()
+        found = list(_unmet(walk.head, test))
+        earlier = walk.base.consumers(unique_id) if found and delta.old else ()
+        were = (each for each in earlier if each.unique_id == test.unique_id)
+        known = {each.message for was in were for each in _unmet(walk.base, was)}
         for column, message, use, remedy in (each for each in found if each.message not in known):
             here = (ledger.structure.get(ColumnId(u.node, column), NO_CAUSES) for u in test.uses)
             causes = union(list(here)) if column != ROW_SET else NO_CAUSES

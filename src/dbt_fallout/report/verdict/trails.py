@@ -12,6 +12,7 @@ from dbt_fallout.rules import wording
 _SEVERITIES = ("critical", "filter", "low_impact")
 _LONGEST_PATH = 6
 _PASSED_ON = (plan.RIGHT, plan.JOINED, plan.OUTER, plan.BRANCH, plan.STORED)
+_Rank = tuple[tuple[int, ...], int, str, str]
 
 
 class Trails:
@@ -21,7 +22,7 @@ class Trails:
         self._head = head
         self._outputs = {each.node for each in impact.breaks if each.rule == "output-changed"}
         self._on_dashboards = {name for each in impact.exposures for name in each.depends_on_models}
-        self._weights: dict[ColumnId, tuple[int, ...]] = {}
+        self._ranks: dict[tuple[str, str], _Rank] = {}
         self._before = impact.trails()
         self._models = {entry.node: entry.model for entry in impact.affected}
         self._models.update((change.node, change.model) for change in impact.changes)
@@ -55,22 +56,18 @@ class Trails:
 
     def ranked(self, entries: Iterable[Affected]) -> list[Affected]:
         """By `weight`, and then the nearest first."""
-        return sorted(
-            entries,
-            key=lambda entry: (
-                self.weight(entry),
-                self.origin(ColumnId(entry.node, entry.column))[1],
-                entry.model,
-                entry.column,
-            ),
-        )
+        return sorted(entries, key=self._rank)
 
     def weight(self, entry: Affected) -> tuple[int, ...]:
         """Lowest for declared columns, then metrics, outputs and what dashboards read; ids last."""
-        column = ColumnId(entry.node, entry.column)
-        if column not in self._weights:
-            self._weights[column] = self._weight(entry)
-        return self._weights[column]
+        return self._rank(entry)[0]
+
+    def _rank(self, entry: Affected) -> _Rank:
+        at = entry.node, entry.column
+        if (rank := self._ranks.get(at)) is None:
+            steps = self.origin(ColumnId(*at))[1]
+            rank = self._ranks[at] = self._weight(entry), steps, entry.model, entry.column
+        return rank
 
     def _weight(self, entry: Affected) -> tuple[int, ...]:
         is_declared = entry.declared and entry.severity == "critical"
