@@ -1,6 +1,7 @@
 """Whether rows that agree on some values must agree on another."""
 
 from collections.abc import Container, Iterable
+from functools import lru_cache
 
 from dbt_fallout.meaning.terms import (
     AGGREGATE,
@@ -43,6 +44,8 @@ def _left_side(test: Term) -> list[Term]:
     return [] if test.text == LOOKUP_SIDE else [test]
 
 
+# Every key of every grouping above asks about the same lookups.
+@lru_cache(maxsize=1024)
 def _correlated(root: Term) -> list[Term] | None:
     """At least the values that it reads from the query around it."""
     found, seen, stack, varies = [], {root}, [root], False

@@ -13,7 +13,7 @@ from dbt_fallout.domain.sql.operators import Op, Operator
 from dbt_fallout.meaning.dependence import follows_from
 from dbt_fallout.meaning.keys import Key, not_null, ranked
 from dbt_fallout.meaning.rowsets import Pair
-from dbt_fallout.meaning.terms import Term, Terms
+from dbt_fallout.meaning.terms import CALL, Term, Terms
 
 _KEEPS_LEFT = ("inner", "left", "semi", "anti")
 _MAX_NESTING = 8
@@ -152,7 +152,7 @@ class Passengers:
 
 
 def _is_steady(test: Term) -> bool:
-    return not test.is_volatile and (not test.calls(*Op) or all(map(_is_steady, test.args)))
+    return not test.is_volatile and (test.kind != CALL or all(map(_is_steady, test.args)))
 
 
 def _decided(

@@ -38,6 +38,9 @@ def diagnose(options: Options, project_dir: Path | None) -> Diagnosis:
             checks += _artifacts(workspace)
             project = workspace.current()
             coverage = measure(project)
+            # The first check would otherwise have to render every model that computes its refs.
+            for node in project.nodes():
+                project.possible_children(node.unique_id)
             checks += checkup.policy_entries(rules, project)
             checks += reader_checks(project)
             return Diagnosis(checks, project.name, project.adapter, coverage, (*workspace.notes,))

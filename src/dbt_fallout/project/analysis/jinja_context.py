@@ -35,6 +35,7 @@ class RenderingHost(ParsingHost):
         self._shape = shape
         self._macros = {name: {m.name: m for m in own} for name, own in (macros or {}).items()}
         self._described: dict[str, dict[str, Any]] = {}
+        self._columns: dict[str, list[tuple[str, str | None]]] = {}
 
     def macro(self, package: str, name: str) -> Macro | None:
         if package in self._macros:
@@ -54,6 +55,11 @@ class RenderingHost(ParsingHost):
         """Names are spelled as the warehouse would store them, since macros quote them."""
         if self._shape(unique_id).completeness == "open":
             return self._catalog.columns(unique_id) or None
+        if unique_id not in self._columns:
+            self._columns[unique_id] = self._typed(unique_id)
+        return self._columns[unique_id]
+
+    def _typed(self, unique_id: str) -> list[tuple[str, str | None]]:
         typed = zip(self.named_columns(unique_id), self._shape(unique_id).columns, strict=True)
         project = self._project
         written = spellings(unique_id, project.analysis) if project.dialect == "duckdb" else {}

@@ -104,7 +104,7 @@ class Recall:
     @cached_property
     def surroundings(self) -> str:
         """All but the text of the nodes. What a rendering arrives at may depend on any of it."""
-        files = [(p.listing, p.digest_of("yaml")) for p in self._packages.with_files]
+        files = [(p.layout.roles, p.digest_of("yaml")) for p in self._packages.with_files]
         return digest(self._frame_and_docs, files)
 
     def _environment(self) -> list[tuple[str, str]]:

@@ -209,9 +209,8 @@ def _is_rendered(directory: Directory, definition: Definition, config: Config, k
     text = "\n".join([directory.code(definition).text, *hook_texts(config)])
     macros = filter(None, map(usage.any_macro, usage.macros_with(key)))
     readers = {name for m in macros if read.search(m.source) for name in called_as(m.name)}
-    return bool(
-        read.search(text) or (readers and usage.leading_to(readers) & words.code_words(text))
-    )
+    named = {word for word in usage.leading_to(readers) if word in text}
+    return bool(read.search(text) or (named and named & words.code_words(text)))
 
 
 def _unexplained(

@@ -85,7 +85,8 @@ class FilePackage:
         return self._holding(word, yaml=True)
 
     def mentions_any(self, used: Iterable[str]) -> bool:
-        return any(self._index.holding(word, self.tree.files()) for word in used)
+        index, files = self._index, self.tree.files()
+        return any(index.holding(word, files) for word in used)
 
     def definitions(self) -> Iterable[Definition]:
         for paths in self.layout.by_stem.values():

@@ -62,9 +62,10 @@ class WordIndex:
 
     def holding(self, word: str, files: Mapping[str, str]) -> list[str]:
         """The paths, among these covered files, that hold the word."""
+        if (numbers := self._stored.postings.get(word)) is None:
+            return []
         paths, blobs = self._stored.paths, self._stored.blobs
-        numbers = array("I", self._stored.postings.get(word, b""))
-        return [paths[at] for at in numbers if files.get(paths[at]) == blobs[at]]
+        return [paths[at] for at in array("I", numbers) if files.get(paths[at]) == blobs[at]]
 
     def save(self) -> None:
         """A few files are quicker to scan again than the index is to write."""
