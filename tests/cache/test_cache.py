@@ -153,6 +153,50 @@ def test_a_warm_run_finds_readers_without_reading_a_file(tmp_path):
     assert warm.reads == []
 
 
+BY_TAG = (
+    "select 0 as x {% for node in graph.nodes.values() if execute and 'u' in node.tags %}"
+    " union all select x from {{ node.relation_name }} {% endfor %}"
+)
+BY_COLUMNS = (
+    "{% set columns = adapter.get_columns_in_relation(ref('mid')) if execute else [] %}"
+    "select x from {{ ref('b' if columns | length > 1 else 'mid') }}"
+)
+
+
+@pytest.mark.parametrize(
+    ("reader", "edit"),
+    [
+        (BY_TAG, {"models/b.sql": "{{ config(tags='u') }} select 1 as x"}),
+        (BY_TAG, {"models/b.sql": "{% set t %}u{% endset %}{{ config(tags=t) }} select 1 as x"}),
+        (BY_COLUMNS, {"models/mid.sql": "select x, 2 as y from {{ ref('top') }}"}),
+        (BY_COLUMNS, {"models/top.sql": "select 2 as y, * from {{ ref('cells') }}"}),
+        (BY_COLUMNS, {"seeds/cells.csv": "x,y\n1,2\n"}),
+    ],
+    ids=["a tag", "a tag in a block", "a column", "a column through a star", "a seed's header"],
+)
+def test_a_computed_ref_follows_an_edit_of_another_node(tmp_path, reader, edit):
+    files = {
+        "seeds/cells.csv": "x\n1\n",
+        "models/top.sql": "select * from {{ ref('cells') }}",
+        "models/mid.sql": "select * from {{ ref('top') }}",
+        "models/b.sql": "{% set t %}v{% endset %}{{ config(tags=t) }} select 1 as x",
+        "models/reader.sql": reader,
+    }
+    for revision, children in ((files, []), (files | edit, ["model.shop.reader"])):
+        with workspace(tmp_path) as opened:
+            assert opened.at(tree(revision)).possible_children("model.shop.b") == children
+
+
+def test_an_edit_of_sql_alone_leaves_computed_refs_unrendered(tmp_path):
+    files = {"models/b.sql": "{{ config(tags='u') }} select 1 as x", "models/reader.sql": BY_TAG}
+    for revision in (files, files | {"models/b.sql": "{{ config(tags='u') }} select 2 as x"}):
+        with workspace(tmp_path) as opened:
+            shop = opened.at(tree(revision))
+            assert shop.possible_children("model.shop.b") == ["model.shop.reader"]
+
+    assert not shop.queries.is_rendered(shop.directory.definition("model.shop.reader"))
+
+
 def test_a_rendering_follows_just_the_fields_of_graph_that_it_read(tmp_path, monkeypatch):
     def sql(description, meta):
         files = {

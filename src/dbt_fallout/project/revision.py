@@ -21,6 +21,7 @@ from dbt_fallout.domain.sql.query import Query
 from dbt_fallout.domain.unknowns import Doubt, Status
 from dbt_fallout.meaning.types.stated import StatedTypes
 from dbt_fallout.project.analysis.analyses import Analyses
+from dbt_fallout.project.analysis.arrivals import Arrivals
 from dbt_fallout.project.analysis.flaws import begin_flaws, flaws_of, knows_function
 from dbt_fallout.project.analysis.hooks import Hooks
 from dbt_fallout.project.analysis.jinja_context import RenderingHost
@@ -80,7 +81,7 @@ class Revision:
         self.hook_reader = Hooks(directory, host, shared.cache)
         self.listed = Listed(directory, catalog, shared, self.dialect)
         self.sources = Sources(directory)
-        self.readers = Readers(directory, self.queries)
+        self.readers = Readers(directory, Arrivals(directory, self.queries, catalog))
         mentions = UseReader(directory, shared, self.dialect)
         self.consumer_index = Consumers(mentions, self.readers, self.parents)
         self._analyses: Analyses = Analyses(

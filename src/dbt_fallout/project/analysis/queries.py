@@ -34,6 +34,10 @@ class Queries:
             self._rendered[definition.unique_id] = self._render(definition)
         return self._rendered[definition.unique_id]
 
+    def is_rendered(self, definition: Definition) -> bool:
+        """Whether anything has needed its SQL yet."""
+        return definition.unique_id in self._rendered
+
     def rendered_when(self, definition: Definition, condition: str) -> Rendered:
         return self.source.when(self.template(definition), condition)
 

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property, partial
+from functools import cached_property
 
 from dbt_fallout.artifacts.loose import strings_in
-from dbt_fallout.project.analysis.queries import Queries
+from dbt_fallout.project.analysis.arrivals import Arrivals
 from dbt_fallout.project.nodes.directory import Directory
 from dbt_fallout.project.packages.package import KINDS, Definition
 from dbt_fallout.project.session.progress import Progress
@@ -25,9 +25,9 @@ def ref_names(directory: Directory, unique_id: str) -> list[str]:
 
 
 class Readers:
-    def __init__(self, directory: Directory, queries: Queries) -> None:
+    def __init__(self, directory: Directory, arrivals: Arrivals) -> None:
         self._directory = directory
-        self._queries = queries
+        self._arrivals = arrivals
         self._found: dict[str, list[Definition]] = {}
         self._arriving: dict[str, list[Definition]] = {}
         self._words_seen: set[str] = set()
@@ -95,7 +95,6 @@ class Readers:
         return self._directory.usage.is_used(words.COMPUTED_ARGUMENT)
 
     def _look_into(self, used: Iterable[str]) -> None:
-        """Only rendering can tell what their users read, so it is done once and remembered."""
         directory, recall = self._directory, self._directory.recall
         if not (new := set(used) - self._words_seen):
             return
@@ -107,17 +106,10 @@ class Readers:
         directory.read_ahead([user for user in users if not recall.knows("parents", user)])
         with Progress("Finding refs", len(users)) as progress:
             for user in users:
-                parents = recall.fact("parents", user, list[str], partial(self._parents, user))
+                parents = self._arrivals.of(user)
                 for name in {word for parent in parents for word in parent.split(".")[-2:]}:
                     self._arriving.setdefault(name, []).append(user)
                 progress.advance()
-
-    def _parents(self, user: Definition) -> list[str]:
-        if self._directory.definition(user.unique_id) != user:
-            return list(self._directory.declared_parents(user))
-        query = self._queries.query(user)
-        named = [node.unique_id for node in self._queries.rendered(user).parents]
-        return sorted({*named, *(read for _, read in query.relations)} if query else named)
 
 
 def _words_in(value: object) -> set[str]:

@@ -42,11 +42,18 @@ class Recall:
         return self._stored(kind, definition) is not None
 
     def fact(
-        self, kind: str, definition: Definition, value_type: type[T], work: Callable[[], T]
+        self,
+        kind: str,
+        definition: Definition,
+        value_type: type[T],
+        work: Callable[[], T],
+        holds: Callable[[T], bool] | None = None,
     ) -> T:
+        """`holds` checks a remembered one against whatever else it follows from."""
         if (stored := self._stored(kind, definition)) is not None:
             found: T = decoder(value_type).decode(stored)
-            return found
+            if holds is None or holds(found):
+                return found
         value = work()
         if own := self._version(definition):
             try:
@@ -83,7 +90,7 @@ class Recall:
 
     def _key(self, kind: str) -> str:
         if kind == "parents":
-            return self.surroundings
+            return self._all_but_sql
         return self._frame_and_docs if kind == "described" else self._frame
 
     def _table(self, kind: str) -> _Table:
@@ -103,9 +110,14 @@ class Recall:
 
     @cached_property
     def surroundings(self) -> str:
-        """All but the text of the nodes. What a rendering arrives at may depend on any of it."""
+        """All but the text of the nodes."""
         files = [(p.layout.roles, p.digest_of("yaml")) for p in self._packages.with_files]
         return digest(self._frame_and_docs, files)
+
+    @cached_property
+    def _all_but_sql(self) -> str:
+        """What a rendering arrives at may depend on any node's config and parents too."""
+        return digest(self.surroundings, [p.jinja_digest for p in self._packages.with_files])
 
     def _environment(self) -> list[tuple[str, str]]:
         """The variables that some Jinja names; nearly all, where a name is computed."""

@@ -76,6 +76,11 @@ class FilePackage:
         index.cover(self.tree, self.layout.searched)
         return index
 
+    @cached_property
+    def jinja_digest(self) -> str:
+        """Of all in its nodes' files that may set a config or name a parent."""
+        return self._index.jinja_digest(self.tree.files())
+
     def _holding(self, word: str, *, yaml: bool) -> list[str]:
         roles = self.layout.roles
         paths = self._index.holding(word, self.tree.files())

@@ -1,7 +1,7 @@
 """What one revision's templates give: their SQL, their configs, their hooks and their branches."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -119,6 +119,10 @@ class SqlSource:
         known = self.untaken(template)
         hidden = sorted(item for item in found.items() if item[0] not in known)
         return digest(hidden, logic_digest(template, self._facts, read, taken.config))
+
+    def told_columns_of(self, unique_id: str) -> Set[str]:
+        """The nodes whose columns its renderings so far have asked for."""
+        return self._facts.told_columns_of.get(unique_id, frozenset())
 
     def is_pinned(self, package: str, condition: str) -> bool:
         return is_pinned(condition, partial(self._facts.is_pinned, package))

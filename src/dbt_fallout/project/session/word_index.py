@@ -1,12 +1,13 @@
 """Which files hold a word, at any revision, at a cost that follows what changed."""
 
 from array import array
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
 from msgspec import Struct
 
 from dbt_fallout.artifacts.text import decode
 from dbt_fallout.cache.store import Cache
+from dbt_fallout.domain.digest import digest
 from dbt_fallout.domain.tree import Tree
 from dbt_fallout.templating.text import words
 
@@ -19,13 +20,19 @@ class _Stored(Struct, array_like=True):
 
     paths: list[str] = []
     blobs: list[str] = []
+    jinja: list[str] = []
     postings: dict[str, bytes] = {}
 
 
-def _scanner(path: str) -> Callable[[str], set[str]]:
+def _scan(path: str, text: str) -> tuple[set[str], str]:
+    """Its words, and a digest of the part that runs when dbt parses a node."""
     if path.lower().endswith((".yml", ".yaml")):
-        return words.yaml_words
-    return words.python_words if path.endswith(".py") else words.code_words
+        return words.yaml_words(text), ""
+    if path.endswith(".py"):
+        return words.python_words(text), digest(text)
+    # The text inside a `set`, a `macro` or a `call` can become a value.
+    captures = "endset" in text or "endmacro" in text or "endcall" in text
+    return words.code_words(text), digest(text if captures else words.blocks(text))
 
 
 class WordIndex:
@@ -51,7 +58,9 @@ class WordIndex:
                 self._stored.paths.append(path)
                 self._stored.blobs.append(files[path])
                 known.add((path, files[path]))
-                for word in _scanner(path)(decode(data)):
+                found, jinja = _scan(path, decode(data))
+                self._stored.jinja.append(jinja)
+                for word in found:
                     if word not in added:
                         added[word] = array("I")
                     added[word].append(number)
@@ -66,6 +75,13 @@ class WordIndex:
             return []
         paths, blobs = self._stored.paths, self._stored.blobs
         return [paths[at] for at in array("I", numbers) if files.get(paths[at]) == blobs[at]]
+
+    def jinja_digest(self, files: Mapping[str, str]) -> str:
+        """Of these covered files. An edit of SQL alone does not move it."""
+        versions = zip(self._stored.paths, self._stored.blobs, self._stored.jinja, strict=True)
+        return digest(
+            sorted((path, its) for path, blob, its in versions if files.get(path) == blob)
+        )
 
     def save(self) -> None:
         """A few files are quicker to scan again than the index is to write."""
