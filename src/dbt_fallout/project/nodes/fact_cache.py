@@ -8,6 +8,7 @@ import datetime
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property
 from typing import TypeVar
 
@@ -21,6 +22,7 @@ from dbt_fallout.project.packages.macro_usage import Usage
 from dbt_fallout.project.packages.package import Definition
 from dbt_fallout.project.packages.packages import Packages
 from dbt_fallout.project.session.shared import Shared
+from dbt_fallout.templating.facts.facts import ABOUT_COLUMNS
 from dbt_fallout.templating.text import words
 
 T = TypeVar("T")
@@ -39,7 +41,8 @@ class Recall:
         self._versions: dict[Definition, str | None] = {}
 
     def knows(self, kind: str, definition: Definition) -> bool:
-        return self._stored(kind, definition) is not None
+        own = self._version(definition)
+        return bool(own) and any(version == own for version, _ in self._kept(kind, definition))
 
     def fact(
         self,
@@ -50,29 +53,25 @@ class Recall:
         holds: Callable[[T], bool] | None = None,
     ) -> T:
         """`holds` checks a remembered one against whatever else it follows from."""
-        if (stored := self._stored(kind, definition)) is not None:
-            found: T = decoder(value_type).decode(stored)
-            if holds is None or holds(found):
-                return found
+        if not (own := self._version(definition)):
+            return work()
+        kept = self._kept(kind, definition)
+        for place, (version, packed) in enumerate(kept):
+            if version == own:
+                found: T = decoder(value_type).decode(packed)
+                if holds is None or holds(found):
+                    # The base's is asked for again and again, while each head's is new.
+                    kept.insert(0, kept.pop(place))
+                    return found
         value = work()
-        if own := self._version(definition):
-            try:
-                packed = msgspec.Raw(msgspec.msgpack.encode(value))
-            except (TypeError, OverflowError, UnicodeError):
-                return value
-            table, key = self._table(kind), f"{definition.unique_id} {definition.path}"
-            table[key] = [(own, packed), *table.get(key, ())][:_VERSIONS_KEPT]
+        with suppress(TypeError, OverflowError, UnicodeError):
+            kept[:] = [(own, msgspec.Raw(msgspec.msgpack.encode(value))), *kept][:_VERSIONS_KEPT]
             self._shared.save_on_close(kind, self._key(kind))
         return value
 
-    def _stored(self, kind: str, definition: Definition) -> msgspec.Raw | None:
-        if own := self._version(definition):
-            for version, packed in self._table(kind).get(
-                f"{definition.unique_id} {definition.path}", ()
-            ):
-                if version == own:
-                    return packed
-        return None
+    def _kept(self, kind: str, definition: Definition) -> list[tuple[str, msgspec.Raw]]:
+        """Those last used first."""
+        return self._table(kind).setdefault(f"{definition.unique_id} {definition.path}", [])
 
     def _version(self, definition: Definition) -> str | None:
         if definition not in self._versions:
@@ -89,7 +88,7 @@ class Recall:
         return digest(own)
 
     def _key(self, kind: str) -> str:
-        if kind == "parents":
+        if kind == "parents" or kind in ABOUT_COLUMNS:
             return self._all_but_sql
         return self._frame_and_docs if kind == "described" else self._frame
 

@@ -36,7 +36,7 @@ from dbt_fallout.project.rendering.stand_ins import CAUSES, render_reading, with
 from dbt_fallout.project.rendering.subject import Built, Means, Subject, opacity_of, parents_of
 from dbt_fallout.project.rendering.trust import Trust
 from dbt_fallout.templating.closure import Closure, closure
-from dbt_fallout.templating.facts.facts import Facts
+from dbt_fallout.templating.facts.facts import Facts, Question
 from dbt_fallout.templating.facts.outcome import Outcome
 from dbt_fallout.templating.text.lexing import code_digest
 from dbt_fallout.templating.text.locate import names, source_line, without_comments
@@ -120,9 +120,14 @@ class SqlSource:
         hidden = sorted(item for item in found.items() if item[0] not in known)
         return digest(hidden, logic_digest(template, self._facts, read, taken.config))
 
-    def told_columns_of(self, unique_id: str) -> Set[str]:
-        """The nodes whose columns its renderings so far have asked for."""
-        return self._facts.told_columns_of.get(unique_id, frozenset())
+    def asked_of_columns(self, unique_id: str) -> Set[Question]:
+        """All that its renderings so far owe to the SQL of other nodes."""
+        return self._facts.asked_of_columns.get(unique_id, frozenset())
+
+    def answer(self, question: Question) -> str:
+        """A digest of the answer to one of those."""
+        kind, unique_id = map(str, question)
+        return digest(getattr(self._facts, kind)(unique_id))
 
     def is_pinned(self, package: str, condition: str) -> bool:
         return is_pinned(condition, partial(self._facts.is_pinned, package))

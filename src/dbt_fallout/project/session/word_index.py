@@ -30,9 +30,7 @@ def _scan(path: str, text: str) -> tuple[set[str], str]:
         return words.yaml_words(text), ""
     if path.endswith(".py"):
         return words.python_words(text), digest(text)
-    # The text inside a `set`, a `macro` or a `call` can become a value.
-    captures = "endset" in text or "endmacro" in text or "endcall" in text
-    return words.code_words(text), digest(text if captures else words.blocks(text))
+    return words.code_words(text), digest(words.running(text))
 
 
 class WordIndex:

@@ -22,8 +22,8 @@ Question = tuple[str | None, ...]
 MacroLookup = Callable[[str, str], Macro | None]
 
 _ABOUT_THE_CALLER = frozenset({"ref", "source", "function"})
-_ABOUT_COLUMNS = frozenset({"columns", "named_columns"})
-_ASKED_EACH_TIME = _ABOUT_THE_CALLER | _ABOUT_COLUMNS | {"env", "exists", "node_at"}
+ABOUT_COLUMNS = frozenset({"columns", "named_columns"})
+_ASKED_EACH_TIME = _ABOUT_THE_CALLER | ABOUT_COLUMNS | {"env", "exists", "node_at"}
 
 
 class Vars(NamedTuple):
@@ -78,8 +78,8 @@ class Facts:
         self._macro = macros or host.macro
         self._warehouse: Warehouse = warehouse or host
         self._answers: dict[Question, tuple[Any, str]] = {}
-        self.told_columns_of: dict[str, set[str]] = {}
-        """For each node, those whose columns its renderings have asked for."""
+        self.asked_of_columns: dict[str, set[Question]] = {}
+        """For each node, what its renderings have asked about the columns of others."""
         self.calls: dict[tuple[str, str], tuple[Macro, ...]] = {}
         """For `closure`: the macros that a text calls when a node of a package runs it."""
         self.every_var: dict[str, Vars] = {}
@@ -112,8 +112,8 @@ class Facts:
         known = answer, digest(answer)
         if kind not in _ASKED_EACH_TIME:
             self._answers[question] = known
-        elif kind in _ABOUT_COLUMNS:
-            self.told_columns_of.setdefault(caller.unique_id, set()).add(str(args[0]))
+        elif kind in ABOUT_COLUMNS:
+            self.asked_of_columns.setdefault(caller.unique_id, set()).add(question)
         return known
 
     def visible(self, package: str, name: str) -> Macro | None:

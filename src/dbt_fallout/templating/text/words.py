@@ -36,6 +36,8 @@ CONFIG_CALL = r"config\s*(?:\(|\.\s*set\b)|set_sql_header"
 
 _STATEMENT = re.compile(r"\{%")
 _ASSIGNMENT = re.compile(r"\{%-?\s*set\s+\w+\s*=")
+_CAPTURE = re.compile(r"[-+]?\s*set\s+(\w+)(?!\w|[\w\s,.]*=)")
+_PRINT = re.compile(r"[-+]?\s*\w+\s*-?\}\}")
 _WORD = re.compile(r"\w+")
 _FIRST_WORD = re.compile(r"\w*")
 _REF_CALLS = [re.compile(rf"({name})(?<!\w{name})\s*\(") for name in ("ref", "source", "function")]
@@ -184,6 +186,19 @@ def _unescaped(text: str) -> str:
 def blocks(text: str) -> list[str]:
     """What stands inside each of its Jinja tags, comments aside."""
     return [text[start:end] for start, end in _spans(text)]
+
+
+def running(text: str) -> list[str]:
+    """Its `blocks`; or all of it, where the text between them may become a value.
+
+    >>> running("{% set a %}x{% endset %}{{ a }}"), running("{% set a %}x{% endset %}{{ f(a) }}")
+    ([' set a %}', ' endset %}', ' a }}'], ['{% set a %}x{% endset %}{{ f(a) }}'])
+    """
+    found = blocks(text)
+    names = {match[1] for block in found if (match := _CAPTURE.match(block))}
+    others = (b for b in found if names and not (_CAPTURE.match(b) or _PRINT.fullmatch(b)))
+    is_used = any(names.intersection(_WORD.findall(block)) for block in others)
+    return [text] if is_used or "endmacro" in text or "endcall" in text else found
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
