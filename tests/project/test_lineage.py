@@ -4,9 +4,8 @@ import pytest
 
 from dbt_fallout.comparison.difference import difference
 from dbt_fallout.domain.lineage import Analysis, Edge, Shape
-from dbt_fallout.project.analysis.readers import Readers
 from dbt_fallout.project.session import pool, spawn
-from tests.support.revisions import project, short, tree, workspace
+from tests.support.revisions import built_model, project, short, tree, workspace
 
 RAW = {"models/s.yml": "sources: [{name: raw, schema: main, tables: [{name: t}]}]"}
 STAR = """
@@ -195,18 +194,14 @@ def test_every_reader_is_a_possible_child(tmp_path, files):
         ("ref(prefix ~ '_items')", False),
     ],
 )
-def test_a_computed_ref_is_rendered_only_if_its_ends_fit(tmp_path, monkeypatch, call, is_rendered):
+def test_a_computed_ref_is_rendered_only_if_its_ends_fit(tmp_path, call, is_rendered):
     reader = f"{{% set region, prefix = 'eu', 'stg_eu' %}}select id from {{{{ {call} }}}}"
     names = ("stg_eu_orders", "stg_eu_items", "dim_eu")
     files = {f"models/{name}.sql": "select 1 as id" for name in names}
     shop = project(tmp_path, files | {"models/r.sql": reader})
-    rendered, parents = [], Readers._parents
-    monkeypatch.setattr(
-        Readers, "_parents", lambda self, user: rendered.append(user.name) or parents(self, user)
-    )
 
     assert short(shop.possible_children("model.shop.stg_eu_orders")) == ["r"] * is_rendered
-    assert rendered == ["r"] * is_rendered
+    assert shop.queries.is_rendered(shop.directory.definition("model.shop.r")) == is_rendered
     [parent] = shop.parents("model.shop.r")
     assert short(shop.possible_children(parent)) == ["r"]
 
@@ -266,6 +261,49 @@ def test_a_worker_with_a_head_start_answers_or_is_done_without(tmp_path, monkeyp
     assert helped.analysis("model.shop.b") == expected
     helped.shared.pool.close()
     assert bool(answered) == ("serve" in start)
+
+
+@pytest.mark.parametrize("start", [spawn._START, "raise SystemExit", DIES_AT_WORK])
+def test_flaws_that_a_worker_began_on_are_those_found_here(tmp_path, monkeypatch, start):
+    files = {"models/a.sql": "select 1 as id", "models/b.sql": "select nvl(1, 2) as x"}
+    expected = project(tmp_path, files).flaws("model.shop.b")
+    monkeypatch.setattr(spawn, "spare_cores", lambda: 1)
+    monkeypatch.setattr(spawn, "has_parser", lambda: False)
+    monkeypatch.setattr(spawn, "_START", start)
+    spawn.head_start()
+    helped = project(tmp_path, files)
+    [helper] = helped.shared.pool._workers
+    while not helper.is_ready and helper._process.poll() is None:
+        time.sleep(0.01)
+    helped.prefetch_flaws("model.shop.b")
+    # With the parser at hand, only work that was begun is waited for.
+    monkeypatch.setattr(spawn, "has_parser", lambda: True)
+    answered, remember = [], helped.shared.remember_packed
+    helped.shared.remember_packed = lambda *args: answered.append(remember(*args))
+
+    assert helped.flaws("model.shop.b") == expected != []
+    helped.shared.pool.close()
+    assert bool(answered) == ("serve" in start)
+
+
+@pytest.mark.parametrize(
+    ("there", "parents"),
+    [
+        ("{{ ref('a').include(database=false) }}", None),
+        ("{{ ref('a').include(database=false) }} where id > 1", ("model.shop.a",)),
+        ("{{ ref('b').include(database=false) }}", ("model.shop.b",)),
+        ("archive.old.a", ()),
+    ],
+)
+def test_a_branch_that_only_requalifies_a_table_is_not_analysed_again(tmp_path, there, parents):
+    sql = "select id from {% if target.name == 'prod' %}THERE{% else %}{{ ref('a') }}{% endif %}"
+    files = dict.fromkeys(("models/a.sql", "models/b.sql"), "select 1 as id")
+    built = [built_model(name, "select 1 as id") for name in "ab"]
+    shop = project(tmp_path, files | {"models/m.sql": sql.replace("THERE", there)}, nodes=built)
+    [condition] = shop.untaken_branches("model.shop.m")
+    analysis = shop.analysis_when("model.shop.m", condition)
+
+    assert (None if analysis is shop.analysis("model.shop.m") else analysis.parents) == parents
 
 
 def test_a_config_under_an_untaken_condition_is_part_of_that_branch(tmp_path):

@@ -1,6 +1,11 @@
 import sys
 import venv
+from contextlib import closing
 
+from dbt_fallout.domain.options import Options
+from dbt_fallout.git.repository import Repository
+from dbt_fallout.git.trees import commit_tree
+from dbt_fallout.project.workspace import Workspace
 from dbt_fallout.setup import checkup
 
 
@@ -51,6 +56,19 @@ def test_a_policy_entry_that_matches_nothing_is_named(shop):
         "entry 3 of `critical` matches nothing",
         "entry 1 of `overrides` matches nothing",
     ]
+
+
+def test_it_leaves_the_computed_refs_for_the_first_check(shop):
+    shop.write("models/picked.sql", "select * from {{ ref('stg_' ~ 'orders') }}")
+    shop.commit()
+    shop.write("notes.txt", "Not for dbt, and not in the commit")
+    shop.fallout("doctor")
+    with Workspace(Options(), shop.path) as opened, closing(Repository.open(shop.path)) as git:
+        project = opened.at(commit_tree(git, "HEAD"))
+        picked = project.find("picked").unique_id
+
+        assert picked in project.possible_children(project.find("stg_orders").unique_id)
+        assert not project.queries.is_rendered(project.directory.definition(picked))
 
 
 def test_sources_need_the_catalog(shop):
