@@ -105,17 +105,31 @@ def answers(project):
     ]
 
 
+BY_TAG = (
+    "select 0 as x {% for node in graph.nodes.values() if execute and 'u' in node.tags %}"
+    " union all select x from {{ node.relation_name }} {% endfor %}"
+)
+BY_COLUMNS = (
+    "{% set columns = adapter.get_columns_in_relation(ref('mid')) if execute else [] %}"
+    "select x from {{ ref('b' if columns | length > 1 else 'mid') }}"
+)
+
+
 def random_edit(chance):
     n = chance.randrange(1, 16)
     parent = f"{{{{ ref('m{chance.randrange(n)}') }}}}"
     column = chance.choice("abc")
     field = chance.choice(["meta", "config.meta", "name", "depends_on"])
+    setting = chance.choice(["tags='u'", "tags='v'", "enabled=false", "materialized='ephemeral'"])
     tested = f"{{name: {column}, tests: [unique]}}"
     return chance.choice([
         {f"models/m{n}.sql": f"select * from {parent}"},
         {f"models/m{n}.sql": f"select {{{{ f() }}}}, {column} as k from {parent}"},
         {f"models/m{n}.sql": f"select {{{{ var('v') }}}} from {{{{ ref('m' ~ {n - 1}) }}}}"},
         {f"models/m{n}.sql": None},
+        {f"models/m{n}.sql": f"{{{{ config({setting}) }}}} select a as x, a from {parent}"},
+        {"models/by_tag.sql": BY_TAG},
+        {"models/by_columns.sql": BY_COLUMNS.replace("'mid'", f"'m{n}'").replace("'b'", "'m0'")},
         {f"models/m{n}.sql": f"select '{{{{ graph.nodes['model.shop.m1'].{field} }}}}' as a"},
         {"models/n.yml": f"models: [{{name: m1, description: {column}, meta: {{k: {n}}}}}]"},
         {"models/m0.sql": f"select 1 as a, 2 as {column}2"},
@@ -138,7 +152,8 @@ def test_cached_and_uncached_answers_agree_and_no_difference_goes_unnamed(tmp_pa
                 base, head = opened.sides(tree(before), tree(files))
                 results.append((difference(base, head).edited, answers(head)))
         assert results[0] == results[1]
-        for node in head.nodes():
+        # One that lists a parent's columns is met by the walk, as that parent's reader.
+        for node in (each for each in head.nodes() if each.name != "by_columns"):
             old, new = (side.directory.definition(node.unique_id) for side in (base, head))
             if not old or base.queries.rendered(old).sql != head.queries.rendered(new).sql:
                 assert node.unique_id in results[0][0]
@@ -151,16 +166,6 @@ def test_a_warm_run_finds_readers_without_reading_a_file(tmp_path):
             assert opened.at(revision).possible_children("model.shop.m7") == ["model.shop.m8"]
 
     assert warm.reads == []
-
-
-BY_TAG = (
-    "select 0 as x {% for node in graph.nodes.values() if execute and 'u' in node.tags %}"
-    " union all select x from {{ node.relation_name }} {% endfor %}"
-)
-BY_COLUMNS = (
-    "{% set columns = adapter.get_columns_in_relation(ref('mid')) if execute else [] %}"
-    "select x from {{ ref('b' if columns | length > 1 else 'mid') }}"
-)
 
 
 @pytest.mark.parametrize(
