@@ -264,9 +264,10 @@ def test_a_worker_with_a_head_start_answers_or_is_done_without(tmp_path, monkeyp
 
 
 @pytest.mark.parametrize("start", [spawn._START, "raise SystemExit", DIES_AT_WORK])
-def test_flaws_that_a_worker_began_on_are_those_found_here(tmp_path, monkeypatch, start):
+def test_work_that_a_worker_began_ahead_gives_the_same(tmp_path, monkeypatch, start):
     files = {"models/a.sql": "select 1 as id", "models/b.sql": "select nvl(1, 2) as x"}
-    expected = project(tmp_path, files).flaws("model.shop.b")
+    alone = project(tmp_path, files)
+    analysis, flaws = alone.analysis("model.shop.b"), alone.flaws("model.shop.b")
     monkeypatch.setattr(spawn, "spare_cores", lambda: 1)
     monkeypatch.setattr(spawn, "has_parser", lambda: False)
     monkeypatch.setattr(spawn, "_START", start)
@@ -275,15 +276,17 @@ def test_flaws_that_a_worker_began_on_are_those_found_here(tmp_path, monkeypatch
     [helper] = helped.shared.pool._workers
     while not helper.is_ready and helper._process.poll() is None:
         time.sleep(0.01)
+    helped.prefetch(["model.shop.b"])
     helped.prefetch_flaws("model.shop.b")
     # With the parser at hand, only work that was begun is waited for.
     monkeypatch.setattr(spawn, "has_parser", lambda: True)
     answered, remember = [], helped.shared.remember_packed
     helped.shared.remember_packed = lambda *args: answered.append(remember(*args))
 
-    assert helped.flaws("model.shop.b") == expected != []
+    assert helped.analysis("model.shop.b") == analysis
+    assert helped.flaws("model.shop.b") == flaws != []
     helped.shared.pool.close()
-    assert bool(answered) == ("serve" in start)
+    assert len(answered) == 2 * ("serve" in start)
 
 
 @pytest.mark.parametrize(

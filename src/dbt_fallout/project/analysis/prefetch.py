@@ -46,7 +46,7 @@ class _Flow:
         self._freed: list[Query] = []
         self._jobs: deque[Job] = deque()
         self._sent: dict[str, Job] = {}
-        self._looked_up = self._missed_sql = 0
+        self._looked_up = self._misses = self._missed_sql = 0
 
     def run(self) -> None:
         pool = self._shared.pool
@@ -57,7 +57,9 @@ class _Flow:
                     self._answered(job, packed)
             while self._freed:
                 self._look_up(self._freed.pop())
-            for job in pool.offer(self._jobs, keep_a_share=not self._unrendered):
+            for job in pool.offer(
+                self._jobs, keep_a_share=not (self._unrendered or pool.only_asks)
+            ):
                 self._sent[job.key] = job
             if self._unrendered:
                 self._render_next()
@@ -89,23 +91,30 @@ class _Flow:
             return False
         self._unfinished.add(parent)
         self._progress.advance(-1)  # It is a step that the total does not hold.
-        self._queue(job)
+        self._count(len(job.query.sql) // 2)  # Parsing is about half of an analysis.
+        self._jobs.append(job)
         return True
 
     def _look_up(self, query: Query) -> None:
-        job = self._analyses.job(query)
+        job, pool = self._analyses.job(query), self._shared.pool
         if self._shared.known("analysis", job.key, Analysis) is not None:
             self._looked_up += 1
             self._analyses.analysis(query.unique_id)
             self._finish(query.unique_id)
+            return
+        self._count(len(query.sql))
+        # The caller can get on with the first nodes while the worker is at the later ones.
+        if pool.only_asks and query.unique_id not in self._children and pool.begin(job):
+            self._finish(query.unique_id)
         else:
-            self._queue(job)
+            self._jobs.append(job)
 
-    def _queue(self, job: Job) -> None:
-        self._jobs.append(job)
+    def _count(self, characters: int) -> None:
+        """Tells the pool how much there is to do, by the share of misses so far."""
         self._looked_up += 1
-        self._missed_sql += len(job.query.sql)
-        if len(self._jobs) > 3:
+        self._misses += 1
+        self._missed_sql += characters
+        if self._misses > 3:
             self._shared.pool.expect(self._missed_sql * len(self._unfinished) // self._looked_up)
 
     def _answered(self, job: Job, packed: bytes | None) -> None:

@@ -34,20 +34,24 @@ class Pool:
         started = (spawn.spawn() for _ in range(count - len(self._workers)))
         self._workers += map(Worker, filter(None, started))
 
-    def begin(self, job: Job) -> None:
-        """Has a worker that is ready do it meanwhile, for a later `ask`."""
+    @property
+    def only_asks(self) -> bool:
+        """Whether waiting for a worker is quicker than loading the parser here."""
+        return bool(self._workers) and not (self._takes_a_share or spawn.has_parser())
+
+    def begin(self, job: Job) -> bool:
+        """Has a worker do it meanwhile, for a later `ask`. False if none is ready."""
         ready = [worker for worker in self._workers if worker.is_ready]
         if ready and (job.kind, job.key) not in self._begun:
             answers = self._begun[job.kind, job.key] = SimpleQueue()
             min(ready, key=lambda worker: len(worker.batches)).submit([job], answers)
+        return bool(ready)
 
     def ask(self, job: Job) -> bytes | None:
-        """The packed answer, where waiting for it is quicker than loading the parser."""
+        """The packed answer; None if it is for this process to work out."""
         if answers := self._begun.pop((job.kind, job.key), None):
             return answers.get()[0][1]
-        if self._takes_a_share or spawn.has_parser() or not self._workers:
-            return None
-        return self._workers[0].ask(job)
+        return self._workers[0].ask(job) if self.only_asks else None
 
     def offer(self, jobs: deque[Job], *, keep_a_share: bool) -> list[Job]:
         """Takes those that a worker will start on soon. `collect` gives each of them back."""

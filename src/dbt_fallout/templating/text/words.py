@@ -12,6 +12,7 @@ They may find too much, never too little. A plain word stands somewhere inside J
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from dbt_fallout.domain.references import reference_at, references
 from dbt_fallout.templating.text import computed_names
@@ -183,6 +184,7 @@ def _unescaped(text: str) -> str:
     return text.replace("''", "'").replace('\\"', '"') if "''" in text or '\\"' in text else text
 
 
+@lru_cache(maxsize=1)
 def blocks(text: str) -> list[str]:
     """What stands inside each of its Jinja tags, comments aside."""
     return [text[start:end] for start, end in _spans(text)]
