@@ -192,6 +192,17 @@ def test_a_computed_ref_follows_an_edit_of_another_node(tmp_path, reader, edit):
             assert opened.at(tree(revision)).possible_children("model.shop.b") == children
 
 
+def test_a_computed_ref_follows_assumed_columns_and_forgets_them(tmp_path):
+    files = dict.fromkeys(("models/mid.sql", "models/b.sql"), "select 1 as x")
+    files |= {"models/wide.sql": "select 1 as x, 2 as y", "models/reader.sql": BY_COLUMNS}
+    for assumes in (False, True, False):
+        with workspace(tmp_path) as opened:
+            shop = opened.at(tree(files))
+            if assumes:
+                shop = shop.assuming({"model.shop.mid": shop.analysis("model.shop.wide")})
+            assert shop.possible_children("model.shop.b") == ["model.shop.reader"] * assumes
+
+
 def test_an_edit_of_sql_alone_leaves_computed_refs_unrendered(tmp_path):
     files = {"models/b.sql": "{{ config(tags='u') }} select 1 as x", "models/reader.sql": BY_TAG}
     for revision in (files, files | {"models/b.sql": "{{ config(tags='u') }} select 2 as x"}):

@@ -107,6 +107,7 @@ class Terms:
         self.proofs = Proofs()
         self.by_branch: dict[tuple[Term, int], tuple[Term, ...]] = {}
         self.marks: dict[Term, int] = {}
+        """For `repeats`: what each term is written over, as a set of `mark_bits`."""
         self.mark_bits: dict[str, int] = {}
         self._made: dict[tuple[str, str, tuple[Term, ...]], Term] = {}
         self._wrapped: dict[tuple[str, Term, tuple[Term, ...]], Term] = {}

@@ -81,7 +81,8 @@ class Revision:
         self.hook_reader = Hooks(directory, host, shared.cache)
         self.listed = Listed(directory, catalog, shared, self.dialect)
         self.sources = Sources(directory)
-        self.readers = Readers(directory, Arrivals(directory, self.queries, catalog))
+        arrivals = Arrivals(directory, self.queries, catalog, assumes=bool(assumed))
+        self.readers = Readers(directory, arrivals)
         mentions = UseReader(directory, shared, self.dialect)
         self.consumer_index = Consumers(mentions, self.readers, self.parents)
         self._analyses: Analyses = Analyses(

@@ -32,9 +32,12 @@ class _Listing(Struct, array_like=True):
 
 
 class Arrivals:
-    def __init__(self, directory: Directory, queries: Queries, catalog: Catalog) -> None:
+    def __init__(
+        self, directory: Directory, queries: Queries, catalog: Catalog, *, assumes: bool
+    ) -> None:
+        """Where it `assumes` analyses, the files do not say which columns there are."""
         self._directory, self._queries, self._catalog = directory, queries, catalog
-        self._answer = cache(self._remembered_answer)
+        self._answer = cache(queries.source.answer if assumes else self._remembered_answer)
 
     def of(self, user: Definition) -> list[str]:
         work = partial(self._arrival, user)
