@@ -161,6 +161,9 @@ def _extracted(form: Form, operator: Operator, args: Args) -> Term | None:
 def _part_by_function(form: Form, operator: Operator, args: Args) -> Term | None:
     """`year(x)`."""
     name = operator.written or operator.detail
+    if (name, operator.options) == ("day_of_week", ("zero_based",)):
+        # What a newer parser makes of DuckDB's `extract(dow from x)`.
+        name = "dayofweek"
     if name not in _PART_FUNCTIONS.get(form.dialect, ()) or len(args) != 1:
         return None
     value = args[0]

@@ -102,8 +102,9 @@ def _split_part(form: Form, operator: Operator, args: Args) -> Term | None:
 
 
 def _subscript(form: Form, operator: Operator, args: Args) -> Term | None:
-    """The parser counts a DuckDB list's places from zero."""
-    if form.dialect != "duckdb" or len(args) != 2 or operator.options or args[0].text != "0":
+    """A parser counts a DuckDB list's places from zero, unless it notes where they start."""
+    first = {(): "0", ("source_offset",): "1"}.get(operator.options)
+    if form.dialect != "duckdb" or len(args) != 2 or args[0].text != first:
         return None
     parts = args[1]
     if not parts.calls(Op.SPLIT) or parts.operator.options or not string_of(parts.args[0]):
