@@ -8,7 +8,7 @@ from dbt_fallout.domain import lineage
 from dbt_fallout.domain.sql import plan
 from dbt_fallout.domain.sql.dialects import fold
 from dbt_fallout.domain.sql.operators import other
-from dbt_fallout.sql.binding import sources, stars
+from dbt_fallout.sql.binding import sources, stars, syntax_errors
 from dbt_fallout.sql.binding.binder import Scope
 from dbt_fallout.sql.binding.expressions import item, value
 from dbt_fallout.sql.binding.tables import Column, Joined, Rest, Table, as_source
@@ -59,6 +59,8 @@ def _pivot(scope: Scope, node: exp.Pivot) -> Table:
         tests.append(value(scope, default))
 
     options = [_options(field) for field in fields]
+    for listed in options:
+        syntax_errors.check_pivot_values(binder, [_unlabelled(option) for option in listed])
     if not all(options):
         # The columns are named after the data, so any name may be one of them.
         queries = [value(scope, f.args["query"]) for f in fields if f.args.get("query")]

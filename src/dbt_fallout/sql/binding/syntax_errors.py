@@ -74,6 +74,12 @@ def check_clauses(binder: Binder, select: exp.Select) -> None:
         binder.problem("syntax", "qualify", f"uses QUALIFY, which {binder.dialect} lacks", qualify)
 
 
+def check_pivot_values(binder: Binder, values: list[exp.Expr]) -> None:
+    for place, each in enumerate(values if binder.dialect == "duckdb" else ()):
+        if isinstance(each, exp.Literal) and each in values[:place]:
+            binder.problem("syntax", "pivot", f"pivots on {each.sql()} twice", each)
+
+
 def check_join(binder: Binder, join: exp.Expr, left: Joined, right: Joined) -> None:
     taken = {source.alias for source in left.sources}
     for source in right.sources:
