@@ -33,7 +33,7 @@ def aggregate(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
     scope.alias_rule, scope.place = rule, place
     # An aggregate of outer columns alone belongs to the outer query.
     outer = scope.outer if len(scope.reads) == reads and binder.outer_reads > outer_reads else None
-    if outer and outer.place == "WHERE":
+    if outer:
         _check_level(scope, node, call)
     if not scope.allows(window=False):
         if not (outer and outer.allows(window=False)):
@@ -61,10 +61,12 @@ def aggregate(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
 
 
 def _check_level(scope: Scope, node: exp.Expr, call: int) -> None:
-    """The outer query's WHERE refuses it, so its column must have left the inner one."""
+    """An outer query's WHERE or FROM refuses it, so its column must have left the inner one."""
     steps, column = scope.binder.build.steps, node.this
     if isinstance(column, exp.Column) and [steps[arg][0] for arg in steps[call][2]] == [plan.OUTER]:
-        names.unbound(scope.binder, scope.binder.name(column), column.this)
+        owner = names.levels(scope)[int(steps[steps[call][2][0]][1])]
+        if owner.place == "WHERE" or owner.last_resort:
+            names.unbound(scope.binder, scope.binder.name(column), column.this)
 
 
 def window(scope: Scope, node: exp.Window, value: Bind, generic: Bind) -> int:

@@ -41,10 +41,10 @@ def resolve(scope: Scope, parts: Sequence[exp.Expr]) -> Column:
 def _holder(scope: Scope, names: list[str], at: exp.Expr) -> Column | None:
     """The column `a` of `a.b`, where no table is called `a`."""
     binder, name = scope.binder, names[0]
-    is_listed = any(name in level.by_name or name in level.aliases for level in _levels(scope))
+    is_listed = any(name in level.by_name or name in level.aliases for level in levels(scope))
     if is_listed:
         return None if binder.dialect == "postgres" else find(scope, name, at, unlisted=False)
-    sources = (source for level in _levels(scope) for source in level.inputs.sources)
+    sources = (source for level in levels(scope) for source in level.inputs.sources)
     # A longer path more likely starts at a struct that is named like its table.
     is_aliased_table = len(names) == 2 and any(source.table == name.lower() for source in sources)
     if is_aliased_table or not binder.traits.dots_reach_fields:
@@ -67,7 +67,7 @@ def find(scope: Scope, name: str, at: exp.Expr, *, unlisted: bool = True) -> Col
         binder.named_expressions[name] = bind
         return column.named(name)
     candidates: list[Column] = []
-    for depth, level in enumerate(_levels(scope)):
+    for depth, level in enumerate(levels(scope)):
         if candidates and level.last_resort:
             continue
         # What is wrong further out counts only if no unnamed column can be meant.
@@ -86,7 +86,7 @@ def find(scope: Scope, name: str, at: exp.Expr, *, unlisted: bool = True) -> Col
                 level.reads += guesses
     has_a_value = name.lower() in binder.traits.niladic or name in binder.traits.fallbacks
     if unlisted and not candidates and not has_a_value:
-        for depth, level in enumerate(_levels(scope)):
+        for depth, level in enumerate(levels(scope)):
             guesses = guess(binder, name, at, level.inputs.rests, certain=False)
             candidates += [_from_outside(binder, column, depth) for column in guesses]
     return binder.read(at, one_of(binder, candidates)) if candidates else None
@@ -159,11 +159,11 @@ def whole_row(binder: Binder, columns: Sequence[Column], rests: Sequence[Rest]) 
     return structs.struct_of(binder, names, steps)
 
 
-def _levels(scope: Scope) -> list[Scope]:
-    levels = [scope]
-    while outer := levels[-1].outer:
-        levels.append(outer)
-    return levels
+def levels(scope: Scope) -> list[Scope]:
+    found = [scope]
+    while outer := found[-1].outer:
+        found.append(outer)
+    return found
 
 
 def _from_outside(binder: Binder, column: Column, depth: int) -> Column:
@@ -201,7 +201,7 @@ def _in_namesakes(
 ) -> Column | None:
     """Where two tables share an alias, the name is that of whichever has it."""
     first, depth = found
-    sources = _levels(scope)[depth].inputs.sources
+    sources = levels(scope)[depth].inputs.sources
     namesakes = [source for source in sources if source.alias == first.alias]
     listing = [source for source in namesakes if name in source.by_name] or namesakes
     columns = [c for source in listing if (c := in_source(scope.binder, source, name, at))]
