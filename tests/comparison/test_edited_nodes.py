@@ -429,6 +429,16 @@ def test_a_reader_of_the_graph_is_edited_only_by_what_it_shows_of_it(tmp_path, t
     assert compared(tmp_path, files, {"models/a.sql": text})[2] == edited
 
 
+def test_a_reader_of_the_graph_is_edited_by_a_tag_set_in_a_block(tmp_path):
+    tagged = "{% set t %}TAG{% endset %}{{ config(tags=t) }} select 1 as x"
+    files = {
+        "models/a.sql": tagged.replace("TAG", "old"),
+        "models/g.sql": "select '{{ graph.nodes['model.shop.a'].tags[0] if execute }}' as x",
+    }
+    retagged = {"models/a.sql": tagged.replace("TAG", "new")}
+    assert compared(tmp_path, files, retagged)[2] == ["a", "g"]
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -294,7 +294,7 @@ def _in_graph(side: Revision, unique_id: str) -> str:
 
 def _config_text(package: FilePackage, path: str) -> list[str]:
     """The Jinja from which `graph` learns a node's config and parents."""
-    return [block for d in package.defined_in(path) for block in words.blocks(package.code(d).text)]
+    return [part for d in package.defined_in(path) for part in words.running(package.code(d).text)]
 
 
 def _uses(written: object, used: set[str]) -> bool:
