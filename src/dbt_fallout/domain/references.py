@@ -3,12 +3,11 @@
 import re
 from typing import NamedTuple
 
-_CALL = re.compile(r"\b(ref|source|function|metric)\s*\(([^()]*)\)")
+_FUNCTIONS = ("ref", "source", "function", "metric")
+_IN_BRACKETS = r"\s*\(([^()]*)\)"
+_CALL = re.compile(rf"\b({'|'.join(_FUNCTIONS)}){_IN_BRACKETS}")
 # A pattern that starts with a literal is searched for ten times as fast.
-_CALLS = [
-    re.compile(rf"({name})(?<!\w{name})\s*\(([^()]*)\)")
-    for name in ("ref", "source", "function", "metric")
-]
+_CALLS = [re.compile(rf"({name})(?<!\w{name}){_IN_BRACKETS}") for name in _FUNCTIONS]
 _ARGUMENT = re.compile(r"""\s*(?:(\w+)\s*=\s*)?(?:'([^']*)'|"([^"]*)"|([\d.]+))\s*(?:,|$)""")
 
 

@@ -166,9 +166,7 @@ class Terms:
             return self.call(operator, flat) if len(flat) > len(args) else None
         if operator != Op.CASE:
             first = (operator, last.text) in ((Op.AT_MOST, "1"), (Op.LESS, "2"))
-            numbered = args[0]
-            while first and numbered.kind == WRAP:
-                numbered = numbered.args[0]
+            numbered = unwrapped(args[0])
             if first and (numbered.kind, numbered.text) == (AGGREGATE, plan.ROW_NUMBER):
                 return self.call(Op.EQUAL, (args[0], self.make(CONSTANT, "1")))
             return None
@@ -270,6 +268,12 @@ class Terms:
             else:
                 known[term] = self.make(term.kind, term.text, args, term.operator)
         return known[root]
+
+
+def unwrapped(term: Term) -> Term:
+    while term.kind == WRAP:
+        term = term.args[0]
+    return term
 
 
 def parts_of(root: Term, done: Container[Term] = (), whole: str = "") -> Iterator[Term]:

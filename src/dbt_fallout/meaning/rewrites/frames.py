@@ -7,7 +7,7 @@ frame can be the same only if their parts are, which are smaller and quicker to 
 from collections import Counter
 
 from dbt_fallout.meaning.rowsets import BLOCK
-from dbt_fallout.meaning.terms import ROWS, WRAP, Term
+from dbt_fallout.meaning.terms import ROWS, WRAP, Term, unwrapped
 
 Pair = tuple[Term, Term]
 
@@ -67,10 +67,4 @@ def _unfiltered(rows: Term) -> Term:
 def _parts(rows: Term) -> list[Term]:
     rows = _unfiltered(rows)
     operands = rows.args[0].args if rows.text == BLOCK else rows.args
-    return [each for each in map(_unmarked, operands) if each.kind == ROWS]
-
-
-def _unmarked(term: Term) -> Term:
-    while term.kind == WRAP:
-        term = term.args[0]
-    return term
+    return [each for each in map(unwrapped, operands) if each.kind == ROWS]

@@ -63,8 +63,10 @@ def aggregate(scope: Scope, node: exp.Expr, value: Bind, generic: Bind) -> int:
 def _check_level(scope: Scope, node: exp.Expr, call: int) -> None:
     """An outer query's WHERE or FROM refuses it, so its column must have left the inner one."""
     steps, column = scope.binder.build.steps, node.this
-    if isinstance(column, exp.Column) and [steps[arg][0] for arg in steps[call][2]] == [plan.OUTER]:
-        owner = names.levels(scope)[int(steps[steps[call][2][0]][1])]
+    operands = [steps[arg] for arg in steps[call][2]]
+    if isinstance(column, exp.Column) and [op for op, _, _ in operands] == [plan.OUTER]:
+        [(_, depth, _)] = operands
+        owner = names.levels(scope)[int(depth)]
         if owner.place == "WHERE" or owner.last_resort:
             names.unbound(scope.binder, scope.binder.name(column), column.this)
 

@@ -75,9 +75,11 @@ def check_clauses(binder: Binder, select: exp.Select) -> None:
 
 
 def check_pivot_values(binder: Binder, values: list[exp.Expr]) -> None:
-    for place, each in enumerate(values if binder.dialect == "duckdb" else ()):
-        if isinstance(each, exp.Literal) and each in values[:place]:
+    seen = set[exp.Expr]()
+    for each in values if binder.dialect == "duckdb" else ():
+        if isinstance(each, exp.Literal) and each in seen:
             binder.problem("syntax", "pivot", f"pivots on {each.sql()} twice", each)
+        seen.add(each)
 
 
 def check_join(binder: Binder, join: exp.Expr, left: Joined, right: Joined) -> None:
